@@ -1,0 +1,3 @@
+//! Reads, writes, assembles and disassembles JVM class files.
+
+#![forbid(unsafe_code)]

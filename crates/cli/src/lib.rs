@@ -1,0 +1,1 @@
+//! A small JVM that shows its work.

@@ -1,0 +1,1 @@
+//! Lowers Cortado's IR through Cranelift to installed x86-64 code.

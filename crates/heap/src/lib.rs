@@ -1,0 +1,1 @@
+//! Object layout, allocation and garbage collection for Cortado.

@@ -1,0 +1,1 @@
+//! Turns Cortado's events and heap walks into dumps, reports and benchmark tables.

@@ -1,0 +1,3 @@
+//! The SSA intermediate representation of Cortado's JIT.
+
+#![forbid(unsafe_code)]

@@ -1,0 +1,1 @@
+//! What the Java class library needs from Cortado: class sources, natives and call-site linkers.

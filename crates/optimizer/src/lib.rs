@@ -1,0 +1,3 @@
+//! Bytecode to IR, inlining and the optimisation passes of Cortado's JIT.
+
+#![forbid(unsafe_code)]

@@ -1,0 +1,1 @@
+//! Cortado's classes, linking, interpreter, threads, tiering and deoptimisation.
