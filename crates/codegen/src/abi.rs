@@ -1,0 +1,27 @@
+//! What compiled code and the runtime agree on: the record that `r15` points to.
+
+use std::cell::Cell;
+use std::sync::atomic::AtomicUsize;
+
+/// The state that compiled code reads and writes inline. Java threads take turns, so a VM has one,
+/// and the runtime swaps the per-thread fields when it switches threads.
+#[repr(C)]
+#[derive(Debug, Default)]
+pub struct Context {
+    /// The next free byte of the nursery.
+    pub allocation_top: Cell<usize>,
+    /// An allocation fits if it ends at or before this address.
+    pub allocation_end: Cell<usize>,
+    /// A poll takes its slow path when `rsp` is below this.
+    pub stack_limit: AtomicUsize,
+    /// Address of the first free `u32` of the running thread's lock stack, which grows upwards
+    /// from a zero sentinel.
+    pub lock_top: Cell<usize>,
+    /// The lock stack is full when `lock_top` reaches this address.
+    pub lock_end: Cell<usize>,
+}
+
+impl Context {
+    /// The `stack_limit` that makes every poll take its slow path.
+    pub const SAFEPOINT: usize = usize::MAX;
+}
