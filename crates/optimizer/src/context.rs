@@ -1,0 +1,49 @@
+//! What a pass has at hand besides the graph.
+
+use std::rc::Rc;
+
+use cortado_ir::{Detail, Graph, MethodId, Position, Reason, Remark, Symbols, TrapReason};
+use rustc_hash::FxHashMap;
+
+use crate::request::Request;
+use crate::vm::{Body, Vm};
+
+pub struct Context<'a> {
+    pub vm: &'a dyn Vm,
+    pub request: Request<'a>,
+    /// The name that remarks are filed under.
+    pub pass: &'static str,
+    bodies: FxHashMap<MethodId, Option<Rc<Body>>>,
+}
+
+impl<'a> Context<'a> {
+    pub fn new(vm: &'a dyn Vm, request: Request<'a>) -> Context<'a> {
+        Context { vm, request, pass: "", bodies: FxHashMap::default() }
+    }
+
+    pub fn is_enabled(&self, pass: &str) -> bool {
+        !self.request.disabled.iter().any(|name| name == pass)
+    }
+
+    /// The method's body. The VM is asked once, so that one compilation sees one profile.
+    pub fn body(&mut self, symbols: &mut Symbols, method: MethodId) -> Option<Rc<Body>> {
+        self.bodies.entry(method).or_insert_with(|| self.vm.body(symbols, method).map(Rc::new)).clone()
+    }
+
+    /// Whether this bet has failed before at the position, which is that of the guard's state.
+    pub fn has_trapped(&self, graph: &Graph, position: Position, reason: TrapReason) -> bool {
+        let body = self.bodies.get(&graph.method_at(position)).and_then(Option::as_ref);
+        body.is_some_and(|body| body.site(position.bci).traps.contains(reason))
+    }
+
+    pub fn remark(&self, graph: &mut Graph, position: Position, reason: Reason, details: &[Detail]) {
+        self.remark_as(self.pass, graph, position, reason, details);
+    }
+
+    /// Records a remark for an optimisation that has a name of its own, but is made in the course of another pass.
+    pub fn remark_as(&self, pass: &'static str, graph: &mut Graph, at: Position, reason: Reason, details: &[Detail]) {
+        if self.request.remarks {
+            graph.remarks.push(Remark { pass, position: at, reason, details: details.into() });
+        }
+    }
+}
