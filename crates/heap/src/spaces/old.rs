@@ -1,0 +1,80 @@
+//! The old space: promoted and large objects, packed with no gaps.
+
+use std::io;
+
+use super::cards::{CARD_SHIFT, CARD_SIZE};
+use crate::memory::HUGE_PAGE;
+use crate::memory::mapping::Table;
+use crate::memory::region::Region;
+use crate::object::Ref;
+
+pub struct OldSpace {
+    region: Region,
+    /// For each card in use, the object that holds its first byte: where a scan of that card starts.
+    first_objects: Table<Ref>,
+    /// Memory above both this and the top is still zero.
+    touched_end: u32,
+}
+
+impl OldSpace {
+    pub fn new(region: Region) -> io::Result<Self> {
+        // A small program never gets past the first huge page, and should not pay for zeroing one.
+        region.prefer_huge_pages(HUGE_PAGE);
+        Ok(Self { region, first_objects: Table::new((region.end >> CARD_SHIFT) as usize)?, touched_end: region.start })
+    }
+
+    #[inline]
+    pub fn region(&self) -> Region {
+        self.region
+    }
+
+    /// Takes room for an object that the caller will fill. The heap's budget keeps the space from overflowing.
+    #[inline(always)]
+    pub fn allocate(&mut self, size: usize) -> Ref {
+        let object = Ref::from_raw(self.region.bump(size).expect("the old space can hold the whole heap"));
+        self.record_object(object, size);
+        object
+    }
+
+    pub fn allocate_zeroed(&mut self, size: usize) -> Ref {
+        let object = self.allocate(size);
+        let stale = size.min(self.touched_end.saturating_sub(object.raw()) as usize);
+        // SAFETY: the bytes are part of what was just allocated.
+        unsafe { object.pointer::<u8>(0).write_bytes(0, stale) };
+        object
+    }
+
+    /// Notes that an object now lies at this address.
+    #[inline(always)]
+    pub fn record_object(&mut self, object: Ref, size: usize) {
+        let first_card_from = |address: u32| ((address + CARD_SIZE - 1) >> CARD_SHIFT) as usize;
+        let cards = first_card_from(object.raw())..first_card_from(object.raw() + size as u32);
+        if !cards.is_empty() {
+            self.first_objects[cards].fill(object);
+        }
+    }
+
+    /// The object that holds the first byte of the card of `address`.
+    #[inline]
+    pub fn first_object_of_card(&self, address: u32) -> Ref {
+        self.first_objects[(address >> CARD_SHIFT) as usize]
+    }
+
+    /// Frees everything from `top` up.
+    pub fn truncate(&mut self, top: u32) {
+        self.touched_end = self.touched_end.max(self.region.top);
+        self.region.top = top;
+    }
+
+    /// Gives back the free pages beyond the first `size` bytes. Returns whether there were any.
+    pub fn shrink_to(&mut self, size: usize) -> bool {
+        let kept_end = self.region.start as usize + size.max(self.region.used()).next_multiple_of(HUGE_PAGE);
+        let shrinks = kept_end < self.touched_end as usize;
+        if shrinks {
+            self.region.release_from(kept_end);
+            self.first_objects.release_from(kept_end >> CARD_SHIFT);
+            self.touched_end = kept_end as u32;
+        }
+        shrinks
+    }
+}
