@@ -1,3 +1,34 @@
-//! Reads, writes, assembles and disassembles JVM class files.
+//! Reads, writes, verifies, assembles and disassembles JVM class files.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | [`read`] | A lazy view of a class file's bytes. Start at [`ClassFile`]. |
+//! | [`descriptor`] | The types of fields and methods. |
+//! | [`bytecode`] | The opcode table, and the [`Instruction`] that each opcode decodes to. |
+//! | [`flow`] | Basic blocks, the kind of each word of a frame, and liveness. |
 
 #![forbid(unsafe_code)]
+
+pub mod bytecode;
+pub mod descriptor;
+mod error;
+mod flags;
+pub mod flow;
+pub mod mutf8;
+pub mod read;
+
+pub use bytecode::{
+    BinaryOp, Comparands, Condition, Decoded, Element, Instruction, InvokeKind, NanOrder, Opcode, StackEffect, StackOp,
+    Switch,
+};
+pub use descriptor::{FieldType, Kind, MethodType, Primitive, java_name};
+pub use error::{CodeError, CodeProblem, FormatError};
+pub use flags::{ClassFlags, FieldFlags, MethodFlags};
+pub use read::{
+    Attribute, Attributes, BootstrapMethod, ClassFile, Code, Constant, ConstantPool, DynamicRef, EnclosingMethod,
+    Field, HandleKind, Handler, InnerClass, LineNumber, LocalVariable, MemberRef, Method, MethodHandle,
+    RecordComponent, StringLiteral, Version,
+};
+
+/// A bytecode index: the offset of an instruction in its method's code.
+pub type Bci = u32;
