@@ -6,6 +6,8 @@
 //! | [`descriptor`] | The types of fields and methods. |
 //! | [`bytecode`] | The opcode table, and the [`Instruction`] that each opcode decodes to. |
 //! | [`flow`] | Basic blocks, the kind of each word of a frame, and liveness. |
+//! | [`write`](mod@write) | Builds new classes. Start at [`ClassBuilder`]. |
+//! | [`inline_subroutines`] | Rewrites old code so that nothing else meets `jsr` or `ret`. |
 
 #![forbid(unsafe_code)]
 
@@ -16,6 +18,8 @@ mod flags;
 pub mod flow;
 pub mod mutf8;
 pub mod read;
+mod subroutines;
+pub mod write;
 
 pub use bytecode::{
     BinaryOp, Comparands, Condition, Decoded, Element, Instruction, InvokeKind, NanOrder, Opcode, StackEffect, StackOp,
@@ -29,6 +33,8 @@ pub use read::{
     Field, HandleKind, Handler, InnerClass, LineNumber, LocalVariable, MemberRef, Method, MethodHandle,
     RecordComponent, StringLiteral, Version,
 };
+pub use subroutines::inline_subroutines;
+pub use write::{BuildError, ClassBuilder, Label, MethodBuilder};
 
 /// A bytecode index: the offset of an instruction in its method's code.
 pub type Bci = u32;

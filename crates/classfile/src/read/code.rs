@@ -4,6 +4,7 @@ use super::attributes::Attributes;
 use super::cursor::{Cursor, rows};
 use super::pool::ConstantPool;
 use crate::Bci;
+use crate::descriptor::FieldType;
 use crate::error::FormatError;
 
 /// One row of the exception table. Earlier rows take precedence.
@@ -39,6 +40,12 @@ pub struct LocalVariable<'a> {
     pub index: u16,
 }
 
+impl LocalVariable<'_> {
+    pub(crate) fn words(&self) -> u16 {
+        FieldType::parse(self.descriptor).map_or(1, FieldType::words)
+    }
+}
+
 #[derive(Clone, Copy)]
 pub struct Code<'a> {
     pub max_stack: u16,
@@ -58,7 +65,7 @@ impl<'a> Code<'a> {
 
     /// Reads `data` up to its attribute table.
     #[inline]
-    pub(super) fn new(
+    pub(crate) fn new(
         pool: &'a ConstantPool,
         data: &'a [u8],
         descriptor: &'a str,

@@ -78,6 +78,20 @@ pub enum Constant<'a> {
     Dynamic(DynamicRef<'a>),
 }
 
+impl Constant<'_> {
+    /// The kind of value that `ldc` pushes for it.
+    pub fn kind(self) -> Result<Kind> {
+        Ok(match self {
+            Self::Int(_) => Kind::Int,
+            Self::Float(_) => Kind::Float,
+            Self::Long(_) => Kind::Long,
+            Self::Double(_) => Kind::Double,
+            Self::Dynamic(dynamic) => FieldType::parse(dynamic.descriptor)?.kind(),
+            _ => Kind::Reference,
+        })
+    }
+}
+
 /// The text of a string constant. It may hold lone surrogates, so it is not a `str`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct StringLiteral<'a>(pub(crate) &'a [u8]);
@@ -109,6 +123,13 @@ pub struct MemberRef<'a> {
     pub descriptor: &'a str,
     /// Whether it is an `InterfaceMethodref`.
     pub is_interface: bool,
+}
+
+impl<'a> MemberRef<'a> {
+    /// A field, or a method of a class.
+    pub const fn new(class: &'a str, name: &'a str, descriptor: &'a str) -> Self {
+        Self { class, name, descriptor, is_interface: false }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -330,13 +351,6 @@ impl ConstantPool {
 
     /// The kind of value that `ldc` pushes for a constant.
     pub fn constant_kind(&self, index: u16) -> Result<Kind> {
-        Ok(match self.constant(index)? {
-            Constant::Int(_) => Kind::Int,
-            Constant::Float(_) => Kind::Float,
-            Constant::Long(_) => Kind::Long,
-            Constant::Double(_) => Kind::Double,
-            Constant::Dynamic(dynamic) => FieldType::parse(dynamic.descriptor)?.kind(),
-            _ => Kind::Reference,
-        })
+        self.constant(index)?.kind()
     }
 }
