@@ -7,6 +7,12 @@
 
 #![forbid(unsafe_code)]
 
+mod analysis;
+mod check;
 mod graph;
+mod text;
 
+pub use analysis::*;
+pub use check::{CheckError, check};
 pub use graph::*;
+pub use text::{ParseError, parse};

@@ -1,0 +1,193 @@
+//! The text of classes, fields and methods, both ways. What a text mentions without declaring it is made up.
+
+use std::fmt::{self, Formatter};
+use std::hash::BuildHasher;
+
+use rustc_hash::FxBuildHasher;
+
+use super::lexer::{Line, Parsed, quoted, token_for};
+use super::mnemonics::{DESCRIPTORS, METHOD_FLAGS, spelled, spelling};
+use crate::graph::{ClassId, ClassInfo, Element, FieldId, FieldInfo, MethodFlags, MethodId, MethodInfo, Symbols};
+
+const OBJECT: &str = "java/lang/Object";
+
+type Flag<Info> = (&'static str, fn(&mut Info) -> &mut bool);
+
+const CLASS_FLAGS: &[Flag<ClassInfo>] = &[
+    ("interface", |class| &mut class.is_interface),
+    ("final", |class| &mut class.is_final),
+    ("special", |class| &mut class.is_special),
+];
+
+const FIELD_FLAGS: &[Flag<FieldInfo>] = &[
+    ("static", |field| &mut field.is_static),
+    ("final", |field| &mut field.is_final),
+    ("volatile", |field| &mut field.is_volatile),
+    ("stable", |field| &mut field.is_stable),
+    ("stable-elements", |field| &mut field.has_stable_elements),
+];
+
+fn plain_class_name(symbols: &Symbols, class: ClassId) -> String {
+    match (symbols[class].element_class, symbols[class].element) {
+        (Some(element), _) => plain_class_name(symbols, element) + "[]",
+        (None, Some(element)) => format!("{element}[]"),
+        (None, None) => symbols[class].name.to_string(),
+    }
+}
+
+pub(super) fn class_text(symbols: &Symbols, class: ClassId) -> String {
+    token_for(&plain_class_name(symbols, class))
+}
+
+pub(super) fn field_text(symbols: &Symbols, field: FieldId) -> String {
+    token_for(&format!("{}.{}", symbols[symbols[field].holder].name, symbols[field].name))
+}
+
+pub(super) fn method_text(symbols: &Symbols, method: MethodId) -> String {
+    let MethodInfo { holder, name, descriptor, .. } = &symbols[method];
+    format!("{} {}", token_for(&format!("{}.{name}", symbols[*holder].name)), quoted(descriptor))
+}
+
+pub(super) fn print(symbols: &Symbols, f: &mut Formatter<'_>) -> fmt::Result {
+    fn flags<Info: Clone>(table: &[Flag<Info>], info: &Info) -> String {
+        let mut info = info.clone();
+        table.iter().filter(|(_, flag)| *flag(&mut info)).flat_map(|(name, _)| [" ", name]).collect()
+    }
+    for (id, class) in symbols.classes.iter().filter(|(_, class)| class.element.is_none()) {
+        write!(f, "class {}{}", class_text(symbols, id), flags(CLASS_FLAGS, class))?;
+        class.superclass.iter().try_for_each(|&parent| write!(f, " extends {}", class_text(symbols, parent)))?;
+        class.interfaces.iter().try_for_each(|&parent| write!(f, " implements {}", class_text(symbols, parent)))?;
+        writeln!(f, " size {}", class.size)?;
+    }
+    for (id, field) in &symbols.fields {
+        let ty = field.class.map_or_else(|| field.element.to_string(), |class| class_text(symbols, class));
+        writeln!(f, "field {}: {ty}{}", field_text(symbols, id), flags(FIELD_FLAGS, field))?;
+    }
+    for (id, method) in &symbols.methods {
+        let flags = METHOD_FLAGS.iter().filter(|row| method.flags.contains(row.0)).flat_map(|row| [" ", row.1]);
+        writeln!(f, "method {}{}", method_text(symbols, id), flags.collect::<String>())?;
+    }
+    writeln!(f)
+}
+
+fn class_named(symbols: &mut Symbols, name: &str) -> ClassId {
+    let key = FxBuildHasher.hash_one(name);
+    if let Some(class) = symbols.find_class(key) {
+        return class;
+    }
+    let superclass = (name != OBJECT).then(|| class_named(symbols, OBJECT));
+    let mut info = ClassInfo { key, name: name.into(), superclass, size: 8, ..ClassInfo::default() };
+    if let Some(inner) = name.strip_suffix("[]") {
+        let element = Element::from_name(inner).unwrap_or(Element::Ref);
+        info.element = Some(element);
+        info.element_class = (element == Element::Ref).then(|| class_named(symbols, inner));
+        info.name = match info.element_class.map(|class| &symbols[class]) {
+            Some(ClassInfo { name, element: Some(_), .. }) => format!("[{name}"),
+            Some(ClassInfo { name, .. }) => format!("[L{name};"),
+            None => format!("[{}", spelling(DESCRIPTORS, element).unwrap_or_default()),
+        }
+        .into();
+    }
+    symbols.add_class(info)
+}
+
+pub(super) fn class(symbols: &mut Symbols, line: &mut Line<'_>) -> Parsed<ClassId> {
+    Ok(class_named(symbols, &line.name()?))
+}
+
+/// Reads `Class.member`.
+fn member(symbols: &mut Symbols, line: &mut Line<'_>) -> Parsed<(ClassId, String)> {
+    let name = line.name()?;
+    match name.rsplit_once('.') {
+        Some((holder, member)) => Ok((class_named(symbols, holder), member.to_owned())),
+        None => line.error(format!("expected Class.member, found `{name}`")),
+    }
+}
+
+/// A field that is not declared starts as a `boolean` at offset zero, until [`lay_out`] gives it what its use shows.
+pub(super) fn field(symbols: &mut Symbols, line: &mut Line<'_>) -> Parsed<FieldId> {
+    let (holder, name) = member(symbols, line)?;
+    Ok(symbols.add_field(FieldInfo {
+        key: FxBuildHasher.hash_one((holder, &name)),
+        holder,
+        name: name.into(),
+        element: Element::Boolean,
+        class: None,
+        offset: 0,
+        is_static: false,
+        is_final: false,
+        is_volatile: false,
+        is_stable: false,
+        has_stable_elements: false,
+    }))
+}
+
+/// Gives a field that has no place yet its element, and a place after all others of its class.
+pub(super) fn lay_out(symbols: &mut Symbols, field: FieldId, element: Element) {
+    if symbols[field].offset == 0 {
+        let holder = symbols[field].holder;
+        let family = symbols.fields.values().filter(|other| symbols.is_subtype(holder, other.holder));
+        let end = family.map(|other| other.offset + other.element.size()).fold(8, u32::max);
+        symbols[field].element = element;
+        symbols[field].offset = end.next_multiple_of(element.size());
+        symbols[holder].size = symbols[holder].size.max((symbols[field].offset + element.size()).next_multiple_of(8));
+    }
+}
+
+/// With no descriptor, it is the first method of that name.
+pub(super) fn method(symbols: &mut Symbols, line: &mut Line<'_>) -> Parsed<MethodId> {
+    let (holder, name) = member(symbols, line)?;
+    let descriptor = line.optional_string()?;
+    let namesake = || symbols.methods.iter().find(|(_, method)| method.holder == holder && *method.name == name);
+    if let Some((known, _)) = descriptor.is_none().then(namesake).flatten() {
+        return Ok(known);
+    }
+    let descriptor = descriptor.unwrap_or("()V".into());
+    let key = FxBuildHasher.hash_one((holder, &name, &descriptor));
+    let (name, descriptor, flags) = (name.into(), descriptor.into(), MethodFlags::empty());
+    Ok(symbols.add_method(MethodInfo { key, holder, name, descriptor, flags, code_size: 0, selector: None }))
+}
+
+fn flags<Info>(table: &[Flag<Info>], info: &mut Info, line: &mut Line<'_>) {
+    while let Some(flag) = table.iter().find(|(name, _)| line.accept(name)) {
+        *flag.1(info) = true;
+    }
+}
+
+pub(super) fn parse(symbols: &mut Symbols, line: &mut Line<'_>) -> Parsed<()> {
+    if line.accept("class") {
+        let id = class(symbols, line)?;
+        flags(CLASS_FLAGS, &mut symbols[id], line);
+        if line.accept("extends") {
+            let parent = class(symbols, line)?;
+            if symbols.is_subtype(parent, id) {
+                return line.error("a class cannot extend itself".to_owned());
+            }
+            symbols[id].superclass = Some(parent);
+        }
+        while line.accept("implements") {
+            let interface = class(symbols, line)?;
+            symbols[interface].is_interface = true;
+            symbols[id].interfaces.push(interface);
+        }
+        if line.accept("size") {
+            symbols[id].size = line.number()?;
+        }
+    } else if line.accept("field") {
+        let id = field(symbols, line)?;
+        line.expect(":")?;
+        let ty = line.name()?;
+        let element = Element::from_name(&ty);
+        symbols[id].class = element.is_none().then(|| class_named(symbols, &ty));
+        lay_out(symbols, id, element.unwrap_or(Element::Ref));
+        flags(FIELD_FLAGS, &mut symbols[id], line);
+    } else if line.accept("method") {
+        let id = method(symbols, line)?;
+        while !line.is_done() {
+            symbols[id].flags |= line.read("a method flag", |word| spelled(METHOD_FLAGS, word))?;
+        }
+    } else {
+        return line.unexpected("`class`, `field`, `method` or `fn`");
+    }
+    line.finish()
+}
