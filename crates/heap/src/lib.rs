@@ -1,5 +1,4 @@
 //! Object layout, allocation and garbage collection for Cortado.
-#![allow(dead_code)]
 //!
 //! Each VM owns one [`Heap`], used by one OS thread at a time. The heap knows no bytecode: a class is only a
 //! [`Hub`], whose [`Shape`] says how large its objects are and where their references lie. `docs/memory.md` is the tour.
@@ -10,6 +9,7 @@
 //! that a heap hands out may be used after the heap is dropped. Rust cannot check this for values that also live in
 //! machine code, so every method of [`Ref`] assumes it. [`Config::stress_seed`] makes a breach fail quickly.
 
+mod collector;
 mod config;
 mod error;
 mod heap;
@@ -17,6 +17,7 @@ mod memory;
 mod object;
 mod report;
 mod spaces;
+mod strings;
 
 pub use config::Config;
 pub use error::{Corruption, CreateError, OutOfMemory};

@@ -49,11 +49,11 @@ impl Region {
         std::iter::successors(object_at(self.start), move |object| object_at(object.raw() + object.size() as u32))
     }
 
-    /// Overwrites the free bytes below `former_top`.
-    pub fn poison_up_to(&self, former_top: u32) {
-        let words = former_top.min(self.end).saturating_sub(self.top) as usize / size_of::<u32>();
-        // SAFETY: the words are in the free part.
-        unsafe { std::slice::from_raw_parts_mut(self.top as usize as *mut u32, words) }.fill(POISON);
+    /// Overwrites the used part from `address` up, which a collection has just freed.
+    pub fn poison_from(self, address: u32) {
+        let words = (self.top - address) as usize / size_of::<u32>();
+        // SAFETY: the words lie in the region, and no live object is left in them.
+        unsafe { std::slice::from_raw_parts_mut(address as usize as *mut u32, words) }.fill(POISON);
     }
 
     /// Gives back the free pages from `address` up.

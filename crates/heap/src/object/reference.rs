@@ -199,9 +199,35 @@ impl Ref {
         (self.status() & AGE_MASK) >> AGE_SHIFT
     }
 
+    /// Makes a fresh copy one collection older than its original.
     #[inline(always)]
-    pub(crate) fn grow_older(self) {
-        self.set_status(self.status() + (1 << AGE_SHIFT));
+    pub(crate) fn inherit_age(self, original: Ref) {
+        self.set_status(original.status() + (1 << AGE_SHIFT));
+    }
+
+    /// Copies the object's `size` bytes to room that the collector has set aside, which may overlap them.
+    #[inline(always)]
+    pub(crate) fn copy_to(self, target: Ref, size: usize) {
+        /// Copies `N` to `2 * N` bytes without a call or a loop.
+        #[inline(always)]
+        unsafe fn copy_both_ends<const N: usize>(source: Ref, target: Ref, size: usize) {
+            let last = (size - N) as u32;
+            // SAFETY: both pieces lie within the first `size` bytes.
+            unsafe {
+                let pieces = (source.pointer::<[u8; N]>(0).read(), source.pointer::<[u8; N]>(last).read());
+                target.pointer::<[u8; N]>(0).write(pieces.0);
+                target.pointer::<[u8; N]>(last).write(pieces.1);
+            }
+        }
+
+        // SAFETY: the object and its room both have `size` bytes.
+        unsafe {
+            match size {
+                16..=32 => copy_both_ends::<16>(self, target, size),
+                33..=64 => copy_both_ends::<32>(self, target, size),
+                _ => std::ptr::copy(self.pointer::<u8>(0), target.pointer(0), size),
+            }
+        }
     }
 
     #[inline(always)]

@@ -30,8 +30,7 @@ pub enum Kind {
 }
 
 impl Kind {
-    #[inline]
-    pub(crate) fn referent_offset(self) -> Option<u32> {
+    fn referent_offset(self) -> Option<u32> {
         match self {
             Self::Soft { referent_offset } | Self::Weak { referent_offset } | Self::Phantom { referent_offset } => {
                 Some(referent_offset.into())
@@ -63,7 +62,10 @@ impl Shape {
         let offsets = layout.reference_offsets();
         let fits_layout = match kind {
             Kind::Plain => true,
-            Kind::String { value_offset, .. } => offsets.contains(&value_offset.into()),
+            Kind::String { value_offset, coder_offset } => {
+                offsets.contains(&value_offset.into())
+                    && coder_offset.is_none_or(|offset| u32::from(offset) < layout.size())
+            }
             _ => kind.referent_offset().is_some_and(|offset| offsets.contains(&offset)),
         };
         assert!(fits_layout, "{kind:?} does not describe {layout:?}");

@@ -121,10 +121,10 @@ impl CardTable {
             && self.summary[(slot.0 >> SUMMARY_SHIFT) as usize] == DIRTY
     }
 
-    /// Cleans the cards of `addresses`, which starts where a summary byte does, and replaces the contents of `runs` with
-    /// the stretches that were dirty, ascending.
-    pub fn take_dirty(&mut self, addresses: Range<u32>, runs: &mut Vec<Range<u32>>) {
-        runs.clear();
+    /// Cleans the cards of `addresses`, which starts where a summary byte does, and returns the stretches that were
+    /// dirty, ascending.
+    pub fn take_dirty(&mut self, addresses: Range<u32>) -> Vec<Range<u32>> {
+        let mut runs: Vec<Range<u32>> = Vec::new();
         let first = (addresses.start >> SUMMARY_SHIFT) as usize;
         let last = addresses.end.div_ceil(1 << SUMMARY_SHIFT) as usize;
         take_dirty_entries(&mut self.summary[first..last], |group| {
@@ -138,6 +138,7 @@ impl CardTable {
                 }
             });
         });
+        runs
     }
 }
 

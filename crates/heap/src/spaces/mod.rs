@@ -16,7 +16,7 @@ use std::collections::VecDeque;
 use crate::error::CreateError;
 use crate::memory::low_range::LowRange;
 use crate::memory::region::Region;
-use crate::memory::{GIB, HUGE_PAGE, MIB};
+use crate::memory::{GIB, HUGE_PAGE, MIB, PAGE};
 use crate::object::{Ref, RootVisitor, Roots, Slot};
 use buffer::AllocationBuffer;
 use cards::CardTable;
@@ -52,7 +52,7 @@ impl Spaces {
         if requested < MIN_HEAP_SIZE {
             return Err(CreateError::TooSmall { requested, minimum: MIN_HEAP_SIZE });
         }
-        let mut max_size = requested.min(4 * GIB);
+        let mut max_size = requested.min(4 * GIB) / PAGE * PAGE;
         let range = LowRange::reserve(reservation(max_size), reservation(max_size.min(MIN_CAPPED_SIZE)))?;
         while reservation(max_size) > range.addresses().len() {
             max_size = (max_size - 1) / HUGE_PAGE * HUGE_PAGE;

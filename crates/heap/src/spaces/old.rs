@@ -1,6 +1,7 @@
 //! The old space: promoted and large objects, packed with no gaps.
 
 use std::io;
+use std::ops::Range;
 
 use super::cards::{CARD_SHIFT, CARD_SIZE};
 use crate::memory::HUGE_PAGE;
@@ -60,21 +61,26 @@ impl OldSpace {
         self.first_objects[(address >> CARD_SHIFT) as usize]
     }
 
+    /// The objects with any byte in `addresses`, which starts where a card does.
+    #[inline]
+    pub fn objects_overlapping(&self, addresses: Range<u32>) -> impl Iterator<Item = Ref> + use<> {
+        let start = self.first_object_of_card(addresses.start).raw();
+        Region { start, top: addresses.end, end: addresses.end }.objects()
+    }
+
     /// Frees everything from `top` up.
     pub fn truncate(&mut self, top: u32) {
         self.touched_end = self.touched_end.max(self.region.top);
         self.region.top = top;
     }
 
-    /// Gives back the free pages beyond the first `size` bytes. Returns whether there were any.
-    pub fn shrink_to(&mut self, size: usize) -> bool {
+    /// Gives back the free pages beyond the first `size` bytes.
+    pub fn shrink_to(&mut self, size: usize) {
         let kept_end = self.region.start as usize + size.max(self.region.used()).next_multiple_of(HUGE_PAGE);
-        let shrinks = kept_end < self.touched_end as usize;
-        if shrinks {
+        if kept_end < self.touched_end as usize {
             self.region.release_from(kept_end);
             self.first_objects.release_from(kept_end >> CARD_SHIFT);
             self.touched_end = kept_end as u32;
         }
-        shrinks
     }
 }

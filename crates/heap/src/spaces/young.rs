@@ -81,6 +81,12 @@ impl YoungSpace {
         std::mem::swap(&mut self.survivors, &mut self.spare);
     }
 
+    /// Leaves `buffer` empty and with no room, after a minor collection.
+    pub fn close_nursery(&mut self, buffer: &mut AllocationBuffer) {
+        self.nursery_start = buffer.top as u32;
+        buffer.end = buffer.top;
+    }
+
     /// Starts an empty nursery of `size` bytes where the last one did, so that it stays in the cache.
     pub fn open_nursery(&mut self, size: usize) -> AllocationBuffer {
         let kept = size.next_multiple_of(HUGE_PAGE);
@@ -94,10 +100,10 @@ impl YoungSpace {
         self.open_at(self.nursery_area.start, size)
     }
 
-    /// Starts an empty nursery after the one that `buffer` filled, so that stale references find poison for longer.
-    pub fn open_next_nursery(&mut self, buffer: &AllocationBuffer, size: usize) -> AllocationBuffer {
-        let fits = buffer.top + size + ALLOCATION_SLACK <= self.nursery_area.end as usize;
-        self.open_at(if fits { buffer.top as u32 } else { self.nursery_area.start }, size)
+    /// Starts an empty nursery where the last one ended, so that stale references find poison for longer.
+    pub fn open_next_nursery(&mut self, size: usize) -> AllocationBuffer {
+        let fits = self.nursery_start as usize + size + ALLOCATION_SLACK <= self.nursery_area.end as usize;
+        self.open_at(if fits { self.nursery_start } else { self.nursery_area.start }, size)
     }
 
     fn open_at(&mut self, start: u32, size: usize) -> AllocationBuffer {

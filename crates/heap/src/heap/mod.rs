@@ -1,32 +1,55 @@
-//! The heap's public face. The signatures are final; the collector behind them is the next commit.
+//! The heap as the rest of the VM sees it.
 
-use std::collections::HashMap;
+mod collection;
 
+use crate::collector::check::check;
+use crate::collector::policy::Policy;
+use crate::collector::stress::Stress;
 use crate::config::Config;
 use crate::error::{Corruption, CreateError, OutOfMemory};
-use crate::memory::MIB;
 use crate::memory::region::Region;
-use crate::object::{Hub, Kind, Ref, Roots, Shape};
-use crate::report::{Cause, Report, Statistics};
+use crate::object::{Hub, Ref, Roots, Shape};
+use crate::report::{Report, Statistics};
 use crate::spaces::Spaces;
 use crate::spaces::buffer::AllocationBuffer;
 use crate::spaces::cards::Barrier;
 use crate::spaces::slots::{RootSlot, StaticSlot};
+use crate::strings::{Deduplicator, InternTable, StringTables};
+
+/// HotSpot's limit, which programs know.
+const MAX_ARRAY_LENGTH: u32 = i32::MAX as u32 - 2;
 
 /// One VM's objects. Only the methods that take [`Roots`] move them.
 pub struct Heap {
     spaces: Spaces,
-    interned: HashMap<(Vec<u8>, u8), Ref>,
-    hashes: u32,
+    strings: StringTables,
+    policy: Policy,
+    stress: Option<Stress>,
+    identity_hashes: fastrand::Rng,
+    /// Its count of allocated bytes leaves out the current nursery.
+    statistics: Statistics,
     reports: Vec<Report>,
 }
 
 impl Heap {
     /// Creates a heap, and the buffer that must be passed to it from then on.
     pub fn new(config: &Config) -> Result<(Self, AllocationBuffer), CreateError> {
-        let mut spaces = Spaces::reserve(config.max_size)?;
-        let buffer = spaces.young.open_nursery(MIB / 2);
-        Ok((Self { spaces, interned: HashMap::new(), hashes: 0, reports: Vec::new() }, buffer))
+        let spaces = Spaces::reserve(config.max_size)?;
+        let mut heap = Self {
+            strings: StringTables {
+                interned: InternTable::new(spaces.cards.barrier().young_start()),
+                deduplicator: config.deduplicate_strings.then(Deduplicator::default),
+            },
+            policy: Policy::new(spaces.max_size, config.initial_size),
+            stress: config.stress_seed.map(Stress::new),
+            identity_hashes: fastrand::Rng::with_seed(0),
+            statistics: Statistics::default(),
+            reports: Vec::new(),
+            spaces,
+        };
+        let mut buffer = AllocationBuffer::default();
+        heap.open_nursery(&mut buffer, 0);
+        Ok((heap, buffer))
     }
 
     /// The size granted. It is less than [`Config::max_size`] if that did not fit in the low 4 GiB.
@@ -40,8 +63,9 @@ impl Heap {
     }
 
     /// The size that the heap has grown to, for `Runtime.totalMemory`.
-    pub fn current_size(&self, _buffer: &AllocationBuffer) -> usize {
-        self.max_size()
+    pub fn current_size(&self, buffer: &AllocationBuffer) -> usize {
+        let old_size = self.policy.full_threshold().max(self.spaces.retained());
+        (old_size + self.spaces.young.nursery(buffer).capacity()).min(self.max_size())
     }
 
     pub fn barrier(&self) -> Barrier {
@@ -74,8 +98,16 @@ impl Heap {
         buffer: &mut AllocationBuffer,
         hub: &Hub,
         length: u32,
-        _roots: &mut Roots<'_>,
+        roots: &mut Roots<'_>,
     ) -> Result<Ref, OutOfMemory> {
+        let size = checked_size(hub, length)?;
+        let fits_nursery = buffer.top + size <= buffer.end;
+        let fits_old_space = self.policy.is_large(size)
+            && self.spaces.retained() + size <= self.policy.full_threshold()
+            && size <= self.policy.room(self.used_size(buffer));
+        if !fits_nursery && !fits_old_space {
+            self.make_room(buffer, size, roots)?;
+        }
         self.allocate_without_collecting(buffer, hub, length)
     }
 
@@ -90,17 +122,21 @@ impl Heap {
         if let Some(object) = buffer.allocate(hub, length) {
             return Ok(object);
         }
-        let size = hub.shape.size(length);
-        if self.used_size(buffer) + size > self.max_size() {
+        let size = checked_size(hub, length)?;
+        let used = self.used_size(buffer) + size;
+        if used > self.max_size() {
             return Err(OutOfMemory::Heap);
         }
+        buffer.end = buffer.end.min(buffer.top + self.policy.room(used));
+        self.statistics.allocated_bytes += size as u64;
         let object = self.spaces.old.allocate_zeroed(size);
         object.write_header(hub, length);
+        // Stores into a fresh object skip the barrier, wherever it lies.
+        if hub.shape.has_references() {
+            self.barrier().dirty_range(object.raw()..object.raw() + size as u32);
+        }
         Ok(object)
     }
-
-    /// Runs a full collection.
-    pub fn collect(&mut self, _buffer: &mut AllocationBuffer, _cause: Cause, _roots: &mut Roots<'_>) {}
 
     /// The object's identity hash: positive, and the same wherever the object moves.
     pub fn identity_hash(&mut self, object: Ref) -> i32 {
@@ -108,22 +144,18 @@ impl Heap {
             if let Some(hash) = object.assigned_hash() {
                 return hash;
             }
-            self.hashes = self.hashes.wrapping_add(0x9E37_79B9);
-            object.assign_hash(self.hashes);
+            object.assign_hash(self.identity_hashes.u32(..));
         }
     }
 
     /// The canonical string equal to `string`, which becomes that if there is none. The table keeps no string alive.
     pub fn intern(&mut self, string: Ref) -> Ref {
-        let Kind::String { value_offset, coder_offset } = string.hub().shape.kind() else { panic!("not a string") };
-        // SAFETY: the shape names these fields.
-        let coder = coder_offset.map_or(0, |offset| unsafe { string.load(offset.into()) });
-        *self.interned.entry((string.slot(value_offset.into()).get().array_bytes().to_vec(), coder)).or_insert(string)
+        self.strings.interned.intern(string)
     }
 
     /// The canonical string with these array bytes and this coder (zero if the class has none), if there is one.
     pub fn find_interned(&self, bytes: &[u8], coder: u8) -> Option<Ref> {
-        self.interned.get(&(bytes.to_vec(), coder)).copied()
+        self.strings.interned.find(bytes, coder)
     }
 
     pub fn has_cleared_references(&self) -> bool {
@@ -141,7 +173,8 @@ impl Heap {
     }
 
     pub fn statistics(&self, buffer: &AllocationBuffer) -> Statistics {
-        Statistics { allocated_bytes: self.used_size(buffer) as u64, ..Statistics::default() }
+        let in_nursery = self.spaces.young.nursery(buffer).used() as u64;
+        Statistics { allocated_bytes: self.statistics.allocated_bytes + in_nursery, ..self.statistics }
     }
 
     /// Every object in the heap. Straight after [`Heap::collect`] these are exactly the live ones.
@@ -150,7 +183,14 @@ impl Heap {
     }
 
     /// Checks every header, reference, root and card.
-    pub fn check(&self, _buffer: &AllocationBuffer, _roots: &mut Roots<'_>) -> Result<(), Corruption> {
-        Ok(())
+    pub fn check(&self, buffer: &AllocationBuffer, roots: &mut Roots<'_>) -> Result<(), Corruption> {
+        check(&self.spaces, &self.strings, buffer, roots)
     }
+}
+
+fn checked_size(hub: &Hub, length: u32) -> Result<usize, OutOfMemory> {
+    if hub.shape.is_array() && length > MAX_ARRAY_LENGTH {
+        return Err(OutOfMemory::ArrayLength);
+    }
+    Ok(hub.shape.size(length))
 }

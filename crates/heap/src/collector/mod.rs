@@ -1,0 +1,9 @@
+//! The two collections, and the rules for when they run.
+
+pub mod check;
+pub mod compact;
+mod live_map;
+pub mod mark;
+pub mod minor;
+pub mod policy;
+pub mod stress;

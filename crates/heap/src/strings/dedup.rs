@@ -1,0 +1,113 @@
+//! Makes equal strings share one array.
+//!
+//! A string is considered once, as it is promoted and before its array is copied. So strings that die young cost nothing,
+//! a duplicate array never reaches the old space, and the table holds only old arrays, which minor collections ignore.
+//!
+//! The work has to pay for itself. Lookups, and the dearer insertions, each spend a credit that only finding a duplicate
+//! earns back. Without credit a small sample is still tried, which notices when duplicates return. What was passed over is
+//! caught by [`Deduplicator::deduplicate_all`] before memory runs out.
+
+use super::weak_table::{ContentHash, WeakTable};
+use crate::memory::region::Region;
+use crate::object::{Kind, Ref};
+
+/// Without credit, one string in this many is tried.
+const SAMPLE_PERIOD: u32 = 64;
+const LOOKUPS_PER_DUPLICATE: u32 = 64;
+const INSERTIONS_PER_DUPLICATE: u32 = 16;
+const MAX_CREDIT: u32 = 1 << 14;
+
+pub struct Deduplicator {
+    arrays: WeakTable,
+    lookup_credit: u32,
+    insertion_credit: u32,
+    /// Strings to go until the next sample. The gaps are random, so that no cycle in the program hides from them.
+    until_sample: u32,
+    random: fastrand::Rng,
+}
+
+impl Default for Deduplicator {
+    fn default() -> Self {
+        Self {
+            arrays: WeakTable::default(),
+            lookup_credit: MAX_CREDIT,
+            insertion_credit: MAX_CREDIT,
+            until_sample: 0,
+            random: fastrand::Rng::with_seed(0),
+        }
+    }
+}
+
+impl Deduplicator {
+    /// Whether to call [`Deduplicator::share`] for the string that is being promoted.
+    #[inline(always)]
+    pub fn wants_next(&mut self) -> bool {
+        self.until_sample = self.until_sample.saturating_sub(1);
+        self.until_sample == 0 || self.lookup_credit > 0
+    }
+
+    /// Returns an old array equal to `array`, if one is known. Otherwise it may call `promote`, which moves `array` to the
+    /// old space if it still can, to have it known from now on.
+    #[inline]
+    pub fn share(&mut self, array: Ref, promote: impl FnOnce() -> Option<Ref>) -> Option<Ref> {
+        let sampled = self.until_sample == 0;
+        if sampled {
+            self.until_sample = self.random.u32(1..2 * SAMPLE_PERIOD);
+        }
+        let hash = ContentHash::of(array.array_bytes());
+        if let Some(known) = find_equal(&self.arrays, hash, array) {
+            if known != array {
+                self.lookup_credit = MAX_CREDIT.min(self.lookup_credit + LOOKUPS_PER_DUPLICATE);
+                self.insertion_credit = MAX_CREDIT.min(self.insertion_credit + INSERTIONS_PER_DUPLICATE);
+            }
+            return Some(known);
+        }
+        if (sampled || self.insertion_credit > 0)
+            && let Some(promoted) = promote()
+        {
+            self.arrays.insert(hash, promoted);
+        }
+        self.lookup_credit = self.lookup_credit.saturating_sub(1);
+        self.insertion_credit = self.insertion_credit.saturating_sub(1);
+        None
+    }
+
+    /// Deduplicates every string in `old`, whatever the cost, and returns the size of the arrays given up. The young
+    /// generation must be empty.
+    pub fn deduplicate_all(&self, old: Region) -> usize {
+        // A copy, so that later collections do not have to sweep an entry for every distinct string.
+        let mut arrays = self.arrays.clone();
+        let mut saved = 0;
+        for object in old.objects() {
+            let Kind::String { value_offset, .. } = object.hub().shape.kind() else { continue };
+            let slot = object.slot(value_offset.into());
+            let Some(array) = slot.get().non_null() else { continue };
+            let hash = ContentHash::of(array.array_bytes());
+            match find_equal(&arrays, hash, array) {
+                Some(known) if known == array => {}
+                Some(known) => {
+                    slot.set(known);
+                    saved += array.size();
+                }
+                None => arrays.insert(hash, array),
+            }
+        }
+        saved
+    }
+
+    /// Follows a compaction. `new_address` gives `None` for an array that died.
+    pub fn sweep(&mut self, new_address: impl Fn(Ref) -> Option<Ref>) {
+        self.arrays.sweep(new_address);
+    }
+
+    pub fn arrays(&self) -> impl Iterator<Item = Ref> {
+        self.arrays.entries().map(|(_, array)| array)
+    }
+}
+
+#[inline]
+fn find_equal(arrays: &WeakTable, hash: ContentHash, array: Ref) -> Option<Ref> {
+    arrays.find(hash, |known| {
+        known == array || known.hub_address() == array.hub_address() && known.array_bytes() == array.array_bytes()
+    })
+}
