@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use cortado_ir::{Detail, Graph, MethodId, Position, Reason, Remark, Symbols, TrapReason};
+use cortado_ir::{Detail, Graph, MethodId, Position, Reason, Remark, Symbols, TrapReason, TrapSet};
 use rustc_hash::FxHashMap;
 
 use crate::request::Request;
@@ -14,11 +14,12 @@ pub struct Context<'a> {
     /// The name that remarks are filed under.
     pub pass: &'static str,
     bodies: FxHashMap<MethodId, Option<Rc<Body>>>,
+    traps: FxHashMap<(MethodId, u32), TrapSet>,
 }
 
 impl<'a> Context<'a> {
     pub fn new(vm: &'a dyn Vm, request: Request<'a>) -> Context<'a> {
-        Context { vm, request, pass: "", bodies: FxHashMap::default() }
+        Context { vm, request, pass: "", bodies: FxHashMap::default(), traps: FxHashMap::default() }
     }
 
     pub fn is_enabled(&self, pass: &str) -> bool {
@@ -27,13 +28,25 @@ impl<'a> Context<'a> {
 
     /// The method's body. The VM is asked once, so that one compilation sees one profile.
     pub fn body(&mut self, symbols: &mut Symbols, method: MethodId) -> Option<Rc<Body>> {
-        self.bodies.entry(method).or_insert_with(|| self.vm.body(symbols, method).map(Rc::new)).clone()
+        if let Some(known) = self.bodies.get(&method) {
+            return known.clone();
+        }
+        let body = self.vm.body(symbols, method).map(Rc::new);
+        for site in body.iter().flat_map(|body| &body.sites).filter(|site| site.traps != TrapSet::default()) {
+            *self.traps_at(method, site.bci) = site.traps;
+        }
+        self.bodies.insert(method, body.clone());
+        body
+    }
+
+    /// The bets that have failed at a bytecode.
+    pub fn traps_at(&mut self, method: MethodId, bci: u32) -> &mut TrapSet {
+        self.traps.entry((method, bci)).or_default()
     }
 
     /// Whether this bet has failed before at the position, which is that of the guard's state.
     pub fn has_trapped(&self, graph: &Graph, position: Position, reason: TrapReason) -> bool {
-        let body = self.bodies.get(&graph.method_at(position)).and_then(Option::as_ref);
-        body.is_some_and(|body| body.site(position.bci).traps.contains(reason))
+        self.traps.get(&(graph.method_at(position), position.bci)).is_some_and(|traps| traps.contains(reason))
     }
 
     pub fn remark(&self, graph: &mut Graph, position: Position, reason: Reason, details: &[Detail]) {

@@ -3,8 +3,9 @@
 //! The VM answers with ids, and adds an entry to the [`Symbols`] for each id that is new. It never loads or initialises a
 //! class to answer. Any call may be a round trip to the Java thread, so [`Vm::body`] says all there is about a method.
 
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
+use cortado_classfile::ClassFile;
 use cortado_ir::{ClassId, Constant, Element, FieldId, MethodId, ObjectId, Symbols, TrapSet};
 use smallvec::SmallVec;
 
@@ -44,8 +45,9 @@ pub trait Vm {
 }
 
 /// A method as the VM knows it at one moment.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Body {
+    pub class: Arc<ClassFile>,
     /// The method's index among those of its class file.
     pub index: usize,
     pub invocations: u32,

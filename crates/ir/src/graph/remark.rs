@@ -37,6 +37,7 @@ reasons! {
 
     // Values and checks
     FoldedField = "folded-field", applied, "{} is a constant";
+    UnusedAllocation = "unused-allocation", applied, "nothing uses this object, so it is not allocated";
 
     // Loops and code motion
 

@@ -1,0 +1,5 @@
+//! Passes that tidy up after the others, and run several times.
+
+pub mod dead_code;
+mod parameters;
+pub mod simplify_flow;

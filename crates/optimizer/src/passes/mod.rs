@@ -1,0 +1,3 @@
+//! The passes, in folders by subject. `pipeline.rs` lists them.
+
+pub mod cleanup;

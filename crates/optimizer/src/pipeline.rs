@@ -1,0 +1,147 @@
+//! The pass table, and the driver that runs it.
+
+use std::time::Instant;
+
+use cortado_ir::{Graph, update_frequencies};
+use rustc_hash::FxHashMap;
+
+use crate::context::Context;
+use crate::passes::cleanup;
+use crate::request::Observer;
+
+/// Changes the graph, and says whether it did.
+pub type Run = fn(&mut Graph, &mut Context<'_>) -> bool;
+
+/// An optimisation that `--disable` can name.
+#[derive(Clone, Copy, Debug)]
+pub struct Pass {
+    pub name: &'static str,
+    pub summary: &'static str,
+    /// None for an optimisation that is made in the course of other steps, which ask whether it is enabled.
+    run: Option<Run>,
+    /// The passes that must have had their turn before this one has its first.
+    after: &'static [&'static str],
+}
+
+impl Pass {
+    const fn new(name: &'static str, run: Run, summary: &'static str) -> Pass {
+        Pass { name, summary, run: Some(run), after: &[] }
+    }
+
+    const fn switch(name: &'static str, summary: &'static str) -> Pass {
+        Pass { name, summary, run: None, after: &[] }
+    }
+
+    const fn after(self, after: &'static [&'static str]) -> Pass {
+        Pass { after, ..self }
+    }
+
+    pub fn named(name: &str) -> Option<&'static Pass> {
+        PASSES.iter().find(|pass| pass.name == name)
+    }
+}
+
+#[rustfmt::skip]
+pub const PASSES: &[Pass] = &[
+    // Calls
+    Pass::switch("speculate", "turn branches never taken, and classes never seen, into uncommon traps"),
+
+    // Clean-up
+    Pass::new("simplify-flow", cleanup::simplify_flow::run, "merge blocks, thread jumps and drop needless parameters"),
+    Pass::new("dead-code", cleanup::dead_code::run, "drop what nothing uses").after(&["simplify-flow"]),
+
+    // Allocation and memory
+
+    // Loops and code motion
+
+    // Lowering
+];
+
+const CLEAN_UP: &[&str] = &["simplify-flow", "dead-code"];
+
+/// The order in which passes run. One whose turn comes again is skipped if nothing has changed since its last.
+#[rustfmt::skip]
+const PIPELINE: &[&[&str]] = &[
+    // Calls
+    CLEAN_UP,
+
+    // Allocation and memory
+
+    // Loops and code motion
+
+    // Lowering
+];
+
+pub(crate) fn pipeline() -> impl Iterator<Item = &'static Pass> {
+    PIPELINE.iter().copied().flatten().filter_map(|name| Pass::named(name))
+}
+
+/// Runs steps on a graph. After each it tidies up, shows the graph to the observer and, in debug builds, checks it.
+pub struct Driver<'a, 'vm> {
+    pub cx: Context<'vm>,
+    observer: Option<Observer<'a>>,
+}
+
+impl<'a, 'vm> Driver<'a, 'vm> {
+    pub fn new(cx: Context<'vm>, observer: Option<Observer<'a>>) -> Driver<'a, 'vm> {
+        Driver { cx, observer }
+    }
+
+    pub fn run_passes(&mut self, graph: &mut Graph, passes: impl IntoIterator<Item = &'static Pass>) {
+        let mut changes = 0;
+        let mut changes_at_last_turn = FxHashMap::default();
+        for pass in passes {
+            let Some(run) = pass.run.filter(|_| self.cx.is_enabled(pass.name)) else { continue };
+            if changes_at_last_turn.insert(pass.name, changes) != Some(changes) {
+                changes += u32::from(self.step(graph, pass.name, run));
+            }
+        }
+    }
+
+    /// # Panics
+    /// In a debug build, if the step leaves the graph malformed.
+    pub(crate) fn step(
+        &mut self,
+        graph: &mut Graph,
+        name: &'static str,
+        run: impl FnOnce(&mut Graph, &mut Context<'vm>) -> bool,
+    ) -> bool {
+        let start = Instant::now();
+        self.cx.pass = name;
+        let changed = run(graph, &mut self.cx);
+        if changed {
+            graph.apply_replacements();
+            update_frequencies(graph);
+        }
+        if let Some(observer) = &mut self.observer {
+            observer(name, graph, start.elapsed());
+        }
+        if cfg!(debug_assertions) && changed && let Err(error) = cortado_ir::check(graph) {
+            panic!("{name} broke {}: {error}\n{graph}", graph.symbols.method_name(graph.method()));
+        }
+        changed
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_pipeline_names_every_pass_and_nothing_else() {
+        assert_eq!(pipeline().count(), PIPELINE.concat().len());
+        for pass in PASSES {
+            assert_eq!(pass.run.is_some(), PIPELINE.concat().contains(&pass.name), "{}", pass.name);
+        }
+    }
+
+    #[test]
+    fn each_pass_follows_those_that_it_needs() {
+        let first_turn = |name| pipeline().position(|pass| pass.name == name).expect(name);
+        for pass in PASSES {
+            for &earlier in pass.after {
+                assert!(first_turn(earlier) < first_turn(pass.name), "{} must follow {earlier}", pass.name);
+            }
+        }
+    }
+}
