@@ -7,6 +7,7 @@
 //! | [`bytecode`] | The opcode table, and the [`Instruction`] that each opcode decodes to. |
 //! | [`flow`] | Basic blocks, the kind of each word of a frame, and liveness. |
 //! | [`write`](mod@write) | Builds new classes. Start at [`ClassBuilder`]. |
+//! | [`jasmin`] | The assembler and disassembler. |
 //! | [`inline_subroutines`] | Rewrites old code so that nothing else meets `jsr` or `ret`. |
 
 #![forbid(unsafe_code)]
@@ -16,6 +17,7 @@ pub mod descriptor;
 mod error;
 mod flags;
 pub mod flow;
+pub mod jasmin;
 pub mod mutf8;
 pub mod read;
 mod subroutines;

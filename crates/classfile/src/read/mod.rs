@@ -8,9 +8,11 @@ mod class;
 mod code;
 mod cursor;
 mod pool;
+mod stack_map;
 
 pub use attributes::{Attribute, Attributes, BootstrapMethod, EnclosingMethod, InnerClass, RecordComponent};
 pub use class::{ClassFile, Field, Method, Version};
 pub use code::{Code, Handler, LineNumber, LocalVariable};
 pub(crate) use cursor::Cursor;
 pub use pool::{Constant, ConstantPool, DynamicRef, HandleKind, MemberRef, MethodHandle, StringLiteral, Tag};
+pub use stack_map::{StackMapFrame, VerificationType};

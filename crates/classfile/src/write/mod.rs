@@ -21,6 +21,7 @@ mod class;
 mod code;
 mod method;
 mod pool;
+mod stack_map;
 
 pub use buffer::AttributeTable;
 pub(crate) use buffer::{Put, Table};
@@ -29,3 +30,4 @@ pub(crate) use code::CodeBuffer;
 pub use code::Label;
 pub use method::MethodBuilder;
 pub use pool::PoolBuilder;
+pub(crate) use stack_map::stack_map_table;
