@@ -1,0 +1,46 @@
+//! The ways in which class sources read the file system.
+
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use bytes::Bytes;
+use memmap2::Mmap;
+
+/// The whole file. Slices of the result share one mapping, which ends with the last of them.
+pub(super) fn map(path: &Path) -> io::Result<Bytes> {
+    // SAFETY: the mapping is read-only. As on every JVM, a jar or image must not be rewritten in place while a program
+    // runs from it; replacing or deleting it is harmless.
+    unsafe { Mmap::map(&File::open(path)?) }.map(Bytes::from_owner)
+}
+
+/// The files in `folder` with this extension in either case, sorted. None, if the folder cannot be listed.
+pub(super) fn with_extension(folder: &Path, extension: &str) -> Vec<PathBuf> {
+    let listing = fs::read_dir(or_current(folder)).into_iter().flatten().flatten();
+    let mut paths: Vec<_> = listing
+        .map(|entry| folder.join(entry.file_name()))
+        .filter(|path| path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension)))
+        .collect();
+    paths.sort();
+    paths
+}
+
+pub(super) fn or_current(folder: &Path) -> &Path {
+    if folder.as_os_str().is_empty() { Path::new(".") } else { folder }
+}
+
+pub(super) fn folder_of(file: &Path) -> &Path {
+    or_current(file.parent().unwrap_or(file))
+}
+
+/// The folder from which `file` is reached by way of `package`, such as `a/b`; failing that, the file's own folder.
+pub(super) fn package_root(file: &Path, package: &str) -> io::Result<PathBuf> {
+    let folder = folder_of(file).canonicalize()?;
+    let depth = if folder.ends_with(package) { Path::new(package).components().count() } else { 0 };
+    Ok(folder.ancestors().nth(depth).unwrap_or(&folder).to_owned())
+}
+
+/// The `a/b` of `a/b/C`.
+pub(super) fn package_of(class: &str) -> &str {
+    class.rsplit_once('/').map_or("", |(package, _)| package)
+}

@@ -1,0 +1,27 @@
+//! Where class files come from: the JDK's image, and the program's class path.
+//!
+//! Nothing here knows about a running VM. All of it is on the way to `main`, so a file is opened only when a look-up
+//! reaches it, and is mapped rather than read.
+
+mod class_files;
+mod class_path;
+mod error;
+mod files;
+mod image;
+mod jar;
+mod jasmin;
+mod java;
+mod jdk;
+mod manifest;
+mod program;
+#[cfg(test)]
+mod tests;
+
+pub use class_files::read_class;
+pub use class_path::{ClassPath, PathClass};
+pub use error::SourceError;
+pub use image::{Image, ImageClass};
+pub use jasmin::assemble_file;
+pub use jdk::{Jdk, JdkChoice};
+pub use manifest::Manifest;
+pub use program::{Program, Target};
