@@ -8,7 +8,7 @@ use std::time::Duration;
 pub enum Cause {
     NurseryFull,
     OldSpaceFull,
-    /// The collection before `OutOfMemoryError`. It clears soft references and deduplicates every string.
+    /// The collection before `OutOfMemoryError`. It clears soft references and looks at every string.
     LastResort,
     /// `System.gc()`, or a tool that wants only live objects.
     Requested,

@@ -10,6 +10,7 @@ use crate::spaces::Spaces;
 pub(super) const CHUNK_SIZE: u32 = 1 << 16;
 /// How many objects are on their way from memory while one is scanned.
 const PREFETCH_DEPTH: usize = 8;
+const PREFETCH_DISTANCE: u32 = 512;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum SoftReferences {
@@ -91,6 +92,8 @@ impl Marker {
 
     #[inline(always)]
     fn scan(&mut self, object: Ref) {
+        // Both collections keep related objects together, so what follows this one is likely to be wanted soon.
+        Ref::from_raw(object.raw() + PREFETCH_DISTANCE).prefetch();
         self.marks.live.mark_whole(object, object.size());
         let shape = &object.hub().shape;
         let mut highest = 0;

@@ -23,10 +23,14 @@ const TENURE_AGE: u32 = 2;
 /// The nursery doubles when a collection's work exceeds this fraction of it. Below that, copying costs less than
 /// allocating from a slower cache would.
 const GROWTH_DIVISOR: usize = 16;
+/// While most objects survive, it waits this many collections between doublings: no size helps data that is here to stay.
+const SURVIVING_COLLECTIONS_TO_GROW: u32 = 4;
 /// The nursery halves after this many collections in a row that would have been cheap at half the size ...
 const CHEAP_COLLECTIONS_TO_SHRINK: u32 = 4;
-/// ... or after this many that did not make it grow, in case survival does not depend on its size.
-const STEADY_COLLECTIONS_TO_SHRINK: u32 = 32;
+/// ... or, on trial, after a number that did not make it grow, in case survival does not depend on its size. The number
+/// rises within these bounds when a trial is undone, and falls when one holds.
+const MIN_PATIENCE: u32 = 2;
+const MAX_PATIENCE: u32 = 64;
 /// Work is counted in bytes copied. Finding a root costs about as much as copying this many ...
 const WORK_PER_ROOT: usize = 32;
 /// ... and scanning this many bytes under dirty cards about as much as copying one.
@@ -45,7 +49,10 @@ pub struct Policy {
     /// A moving average, so that one unlucky collection does not grow the nursery.
     recent_work: usize,
     cheap_collections: u32,
+    /// Collections since the nursery was last resized.
     steady_collections: u32,
+    patience: u32,
+    shrank_last: bool,
 }
 
 impl Policy {
@@ -63,6 +70,8 @@ impl Policy {
             recent_work: 0,
             cheap_collections: 0,
             steady_collections: 0,
+            patience: MIN_PATIENCE,
+            shrank_last: false,
         };
         policy.after_full(0, 0);
         policy
@@ -109,15 +118,20 @@ impl Policy {
         self.cheap_collections = if work < affordable / 3 { self.cheap_collections + 1 } else { 0 };
         self.steady_collections += 1;
         if work.min(self.recent_work) > affordable {
-            self.resize_nursery(self.nursery_size * 2);
-        } else if self.cheap_collections >= CHEAP_COLLECTIONS_TO_SHRINK
-            || self.steady_collections >= STEADY_COLLECTIONS_TO_SHRINK
-        {
+            if !mostly_survives || self.steady_collections >= SURVIVING_COLLECTIONS_TO_GROW {
+                self.resize_nursery(self.nursery_size * 2);
+            }
+        } else if self.cheap_collections >= CHEAP_COLLECTIONS_TO_SHRINK || self.steady_collections >= self.patience {
             self.resize_nursery(self.nursery_size / 2);
         }
     }
 
     fn resize_nursery(&mut self, size: usize) {
+        let shrinks = size < self.nursery_size;
+        if std::mem::replace(&mut self.shrank_last, shrinks) {
+            let patience = if shrinks { self.patience / 2 } else { self.patience * 4 };
+            self.patience = patience.clamp(MIN_PATIENCE, MAX_PATIENCE);
+        }
         self.nursery_size = size.clamp(self.min_nursery_size, self.max_nursery_size);
         self.cheap_collections = 0;
         self.steady_collections = 0;

@@ -118,7 +118,7 @@ impl Heap {
         kept_soft_referents
     }
 
-    /// Follows a full collection, and repeats it only if that can free more.
+    /// Follows a full collection, and repeats it only if that can help.
     fn collect_as_last_resort(
         &mut self,
         buffer: &AllocationBuffer,
@@ -130,7 +130,8 @@ impl Heap {
         let old = self.spaces.old.region();
         let deduplicated =
             self.strings.deduplicator.as_ref().map_or(0, |deduplicator| deduplicator.deduplicate_all(old));
-        if kept_soft_referents || deduplicated > 0 {
+        let would_suffice = !self.policy.is_exhausted(old.used().saturating_sub(deduplicated) + pending);
+        if kept_soft_referents || deduplicated > 0 && would_suffice {
             self.compact_old(SoftReferences::Clear, pending, roots);
         }
         let outcome = minor::Outcome { deduplicated, ..Default::default() };

@@ -177,7 +177,7 @@ impl Heap {
         Statistics { allocated_bytes: self.statistics.allocated_bytes + in_nursery, ..self.statistics }
     }
 
-    /// Every object in the heap. Straight after [`Heap::collect`] these are exactly the live ones.
+    /// Every object in the heap. Straight after a requested [`Heap::collect`] these are exactly the live ones.
     pub fn objects(&self, buffer: &AllocationBuffer) -> impl Iterator<Item = Ref> {
         self.spaces.regions(buffer).into_iter().flat_map(Region::objects)
     }

@@ -32,6 +32,9 @@ pub struct Hub {
     pub subtype_cache: [Cell<u32>; SUBTYPE_CACHE_SIZE],
 }
 
+// docs/memory.md derives the limit on classes from this.
+const _: () = assert!(size_of::<Hub>() == 192);
+
 impl Hub {
     /// Where compiled code finds [`Shape::base_size`], a `u32`.
     pub const BASE_SIZE_OFFSET: u32 = offset_of!(Hub, shape.base_size) as u32;

@@ -90,13 +90,15 @@ impl YoungSpace {
     /// Starts an empty nursery of `size` bytes where the last one did, so that it stays in the cache.
     pub fn open_nursery(&mut self, size: usize) -> AllocationBuffer {
         let kept = size.next_multiple_of(HUGE_PAGE);
-        if kept < self.resident_size {
+        // A nursery that has only halved often doubles again, so it keeps its pages.
+        if kept < self.resident_size / 2 {
             self.nursery_area.release_from(self.nursery_area.start as usize + kept);
             for space in [self.survivors, self.spare] {
                 space.release_from(space.start as usize + Self::survivor_size(kept).next_multiple_of(HUGE_PAGE));
             }
+            self.resident_size = kept;
         }
-        self.resident_size = kept;
+        self.resident_size = self.resident_size.max(kept);
         self.open_at(self.nursery_area.start, size)
     }
 

@@ -15,7 +15,17 @@ use crate::object::{Kind, Ref};
 const SAMPLE_PERIOD: u32 = 64;
 const LOOKUPS_PER_DUPLICATE: u32 = 64;
 const INSERTIONS_PER_DUPLICATE: u32 = 16;
-const MAX_CREDIT: u32 = 1 << 14;
+const MAX_CREDIT: u32 = 1 << 12;
+/// The estimate before memory runs out covers every array of this size.
+const LONG_ARRAY_SIZE: usize = 1024;
+/// Savings below this fraction of the heap would not put off running out of memory.
+const WORTHWHILE_DIVISOR: usize = 500;
+
+/// Totals over the arrays that were given up.
+struct Savings {
+    size: usize,
+    weight: usize,
+}
 
 pub struct Deduplicator {
     arrays: WeakTable,
@@ -72,27 +82,46 @@ impl Deduplicator {
         None
     }
 
-    /// Deduplicates every string in `old`, whatever the cost, and returns the size of the arrays given up. The young
-    /// generation must be empty.
+    /// Deduplicates every string in `old`, unless a sample shows that next to nothing would come of it. Returns the size
+    /// of the arrays given up. The young generation must be empty.
     pub fn deduplicate_all(&self, old: Region) -> usize {
-        // A copy, so that later collections do not have to sweep an entry for every distinct string.
-        let mut arrays = self.arrays.clone();
-        let mut saved = 0;
+        // Sampling by content finds either all the copies of a string or none. Long strings are too few to leave out.
+        let weight = |array: Ref, hash: ContentHash| match array.size() {
+            size if size >= LONG_ARRAY_SIZE => size,
+            size if hash.is_one_in(SAMPLE_PERIOD) => size * SAMPLE_PERIOD as usize,
+            _ => 0,
+        };
+        let estimate = self.share_in(old, weight);
+        let rest =
+            if estimate.weight >= old.used() / WORTHWHILE_DIVISOR { self.share_in(old, |_, _| 1).size } else { 0 };
+        estimate.size + rest
+    }
+
+    /// Deduplicates the strings in `old` whose arrays have any weight.
+    fn share_in(&self, old: Region, weight: impl Fn(Ref, ContentHash) -> usize) -> Savings {
+        // A table of its own, so that later collections do not have to sweep an entry for every distinct string.
+        let mut others = WeakTable::default();
+        let mut savings = Savings { size: 0, weight: 0 };
         for object in old.objects() {
             let Kind::String { value_offset, .. } = object.hub().shape.kind() else { continue };
             let slot = object.slot(value_offset.into());
             let Some(array) = slot.get().non_null() else { continue };
             let hash = ContentHash::of(array.array_bytes());
-            match find_equal(&arrays, hash, array) {
+            let weight = weight(array, hash);
+            if weight == 0 {
+                continue;
+            }
+            match find_equal(&self.arrays, hash, array).or_else(|| find_equal(&others, hash, array)) {
                 Some(known) if known == array => {}
                 Some(known) => {
                     slot.set(known);
-                    saved += array.size();
+                    savings.size += array.size();
+                    savings.weight += weight;
                 }
-                None => arrays.insert(hash, array),
+                None => others.insert(hash, array),
             }
         }
-        saved
+        savings
     }
 
     /// Follows a compaction. `new_address` gives `None` for an array that died.

@@ -19,6 +19,12 @@ impl ContentHash {
         Self((hash ^ hash >> 32) as u32)
     }
 
+    /// True of one hash in `period`.
+    #[inline]
+    pub fn is_one_in(self, period: u32) -> bool {
+        self.0 < u32::MAX / period
+    }
+
     /// The table takes its buckets from the low bits and its tags from the high ones.
     #[inline]
     fn widen(self) -> u64 {

@@ -51,7 +51,7 @@ fn duplicates_take_no_room_up_to_the_limit() {
 }
 
 #[test]
-fn duplicates_are_noticed_again_after_many_distinct_strings_and_the_last_resort_finds_the_rest() {
+fn duplicates_are_noticed_again_after_many_distinct_strings() {
     let mut vm = Vm::new(64 * MIB);
     vm.stack = vec![Ref::NULL];
     keep_strings(&mut vm, 0..100_000);
@@ -59,8 +59,19 @@ fn duplicates_are_noticed_again_after_many_distinct_strings_and_the_last_resort_
     keep_strings(&mut vm, (0..100_000).map(|index| 50_000 + index % 1000));
     vm.collect(Cause::Requested);
     assert!(distinct_arrays(vm.kept().take(100_000)) < 10_000);
+}
+
+#[test]
+fn the_last_resort_finds_the_duplicates_that_promotion_passed_over() {
+    let mut vm = Vm::new(64 * MIB);
+    vm.stack = vec![Ref::NULL];
+    keep_strings(&mut vm, (0..100_000).chain(50_000..55_000));
+    vm.collect(Cause::Requested);
+    assert!(distinct_arrays(vm.kept()) > 104_000);
+    let used = vm.used();
     vm.collect(Cause::LastResort);
     assert_eq!(distinct_arrays(vm.kept()), 100_000);
+    assert_eq!(vm.used(), used - vm.reports.last().unwrap().deduplicated);
 }
 
 #[test]
