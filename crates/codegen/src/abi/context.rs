@@ -1,7 +1,9 @@
-//! What compiled code and the runtime agree on: the record that `r15` points to.
+//! The record that `r15` points to.
 
 use std::cell::Cell;
 use std::sync::atomic::AtomicUsize;
+
+use super::stubs::Handler;
 
 /// The state that compiled code reads and writes inline. Java threads take turns, so a VM has one,
 /// and the runtime swaps the per-thread fields when it switches threads.
@@ -19,6 +21,12 @@ pub struct Context {
     pub lock_top: Cell<usize>,
     /// The lock stack is full when `lock_top` reaches this address.
     pub lock_end: Cell<usize>,
+    /// The operands of a slow path and, in the first word, its result or the exception for a landing pad.
+    pub exchange: [Cell<u64>; 2],
+    /// The function that the stubs call.
+    pub handler: Cell<Option<Handler>>,
+    /// The first argument of `handler`.
+    pub runtime: Cell<usize>,
 }
 
 impl Context {

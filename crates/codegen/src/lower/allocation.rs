@@ -1,0 +1,225 @@
+//! Allocation, cloning and copying.
+//!
+//! The nursery is not zeroed beforehand, so each byte of a new object is written about once: with its
+//! first value if it has one, and with zero if not.
+
+use std::mem::offset_of;
+use std::ops::Range;
+
+use cortado_heap::layout::{ARRAY_LENGTH_OFFSET, HEADER_SIZE, OBJECT_ALIGNMENT, align_size, array_base};
+use cortado_ir::{ClassId, Constant, Element, Kind, ShapeId, Value};
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::types::{I8, I16, I32, I64, I64X2};
+use cranelift_codegen::ir::{self as clif, ConstantData, InstBuilder};
+use smallvec::{SmallVec, smallvec};
+
+use super::Lowering;
+use super::emit::Address;
+use crate::abi::{Context, Routine};
+use crate::metadata::SiteKind;
+
+/// Up to this many bytes are copied or zeroed by moves in line.
+const INLINE_BYTES: u32 = 256;
+/// Ranges that may overlap are loaded whole before they are stored, which takes a register for each move.
+const INLINE_OVERLAPPING_BYTES: u32 = 64;
+
+/// The widest moves that cover `bytes`, as offsets and a type. The last may overlap the one before it.
+fn moves(bytes: u32) -> impl Iterator<Item = (u32, clif::Type)> {
+    let ty = [I64X2, I64, I32, I16].into_iter().find(|ty| ty.bytes() <= bytes).unwrap_or(I8);
+    (0..bytes).step_by(ty.bytes() as usize).map(move |offset| (offset.min(bytes - ty.bytes()), ty))
+}
+
+impl Lowering<'_> {
+    /// Takes `size` bytes from the nursery and writes the header's first word.
+    fn allocate(
+        &mut self,
+        inst: Value,
+        size: clif::Value,
+        hub: impl Fn(&mut Self) -> clif::Value,
+        length: Option<Value>,
+    ) -> clif::Value {
+        let object = self.load_context(offset_of!(Context, allocation_top));
+        let top = self.builder.ins().iadd(object, size);
+        let (end, slow) = (self.load_context(offset_of!(Context, allocation_end)), self.cold_block());
+        self.leave_if_compared(IntCC::UnsignedGreaterThan, top, end, slow);
+        self.store_context(top, offset_of!(Context, allocation_top));
+        let operands = |this: &mut Self| {
+            let mut operands = smallvec![hub(this)];
+            operands.extend(length.map(|length| this.operand(length)));
+            operands
+        };
+        let object = self.rejoin_safepoint(inst, slow, SiteKind::Allocate, operands, Some(object));
+        let (object, header) = (object.expect("the fast path gave a result"), hub(self));
+        self.store(header, Address::new(object, 0));
+        object
+    }
+
+    fn allocate_instance(&mut self, inst: Value, class: ClassId) -> clif::Value {
+        let info = &self.graph.symbols[class];
+        let size = self.word(info.size);
+        self.allocate(inst, size, |this| this.word(info.hub), None)
+    }
+
+    /// The bytes that so many elements take, if that is a constant and small.
+    fn small_size(&self, count: Value, element: Element, limit: u32) -> Option<u32> {
+        let bytes = self.graph.as_integer(count)? * i64::from(element.size());
+        u32::try_from(bytes).ok().filter(|&bytes| bytes <= limit)
+    }
+
+    /// Allocates the array that the first two operands describe, and zeroes its padding.
+    fn allocate_array(&mut self, inst: Value, element: Element) -> clif::Value {
+        let (hub, length) = (self.graph[inst].args[0], self.graph[inst].args[1]);
+        let base = array_base(element.size());
+        let small = self.small_size(length, element, INLINE_BYTES);
+        let size = match small {
+            Some(bytes) => self.word(align_size((base + bytes) as usize) as u64),
+            None => {
+                let count = self.wide_operand(length);
+                let bytes = self.scale(count, element);
+                let unaligned = self.builder.ins().iadd_imm_u(bytes, i64::from(base + OBJECT_ALIGNMENT - 1));
+                self.builder.ins().band_imm_s(unaligned, -i64::from(OBJECT_ALIGNMENT))
+            }
+        };
+        let array = self.allocate(inst, size, |this| this.operand(hub), Some(length));
+        if element.size() < OBJECT_ALIGNMENT && small.is_none_or(|bytes| (base + bytes) % OBJECT_ALIGNMENT != 0) {
+            let (end, zero) = (self.builder.ins().iadd(array, size), self.word(0u32));
+            self.store(zero, Address { base: end, offset: -8 });
+        }
+        let length = if base == 16 { self.wide_operand(length) } else { self.operand(length) };
+        self.store(length, Address::new(array, ARRAY_LENGTH_OFFSET));
+        array
+    }
+
+    /// Writes `range` of a new object: the values, which come in order of offset, and zeros between them.
+    fn initialize(&mut self, object: clif::Value, range: Range<u32>, values: &[(u32, Element, Value)]) {
+        let is_zero = |value| self.graph.as_constant(value).is_some_and(Constant::is_zero);
+        let values: SmallVec<[_; 8]> = values.iter().copied().filter(|&(_, _, value)| !is_zero(value)).collect();
+        let mut written = range.start;
+        for (offset, element, value) in values {
+            self.zero(Address::new(object, written), offset - written);
+            self.store_element(value, element, Address::new(object, offset));
+            written = offset + element.size();
+        }
+        self.zero(Address::new(object, written), range.end - written);
+    }
+
+    fn zero(&mut self, start: Address, bytes: u32) {
+        if bytes > INLINE_BYTES {
+            let (start, bytes) = (self.materialize(start), self.word(bytes));
+            self.call_routine(Routine::Zero, &[start, bytes], Kind::Void);
+            return;
+        }
+        let mut zero = None;
+        for (offset, ty) in moves(bytes) {
+            let zero = *zero.get_or_insert_with(|| match ty {
+                I64X2 => {
+                    let constant = self.builder.func.dfg.constants.insert(ConstantData::from(&[0; 16][..]));
+                    self.builder.ins().vconst(ty, constant)
+                }
+                _ => self.builder.ins().iconst(ty, 0),
+            });
+            self.store(zero, start.plus(offset));
+        }
+    }
+
+    /// Zeroes a new array from element `first` on.
+    fn zero_elements(&mut self, array: clif::Value, first: clif::Value, length: Value, element: Element) {
+        let length = self.wide_operand(length);
+        let (skipped, count) = (self.scale(first, element), self.builder.ins().isub(length, first));
+        let start = self.builder.ins().iadd(array, skipped);
+        let start = self.materialize(Address::new(start, array_base(element.size())));
+        let bytes = self.scale(count, element);
+        self.call_routine(Routine::Zero, &[start, bytes], Kind::Void);
+    }
+
+    pub(super) fn new_instance(&mut self, inst: Value, shape: ShapeId) -> clif::Value {
+        let graph = self.graph;
+        let shape = &graph[shape];
+        let object = self.allocate_instance(inst, shape.class);
+        let fields = shape.fields.iter().map(|&field| &graph.symbols[field]);
+        let mut values: SmallVec<[_; 8]> =
+            fields.zip(&graph[inst].args).map(|(field, &value)| (field.offset, field.element, value)).collect();
+        values.sort_unstable_by_key(|&(offset, ..)| offset);
+        self.initialize(object, HEADER_SIZE..graph.symbols[shape.class].size, &values);
+        object
+    }
+
+    pub(super) fn new_array(&mut self, inst: Value, element: Element) -> clif::Value {
+        let args = &self.graph[inst].args;
+        let array = self.allocate_array(inst, element);
+        let (base, size) = (array_base(element.size()), element.size());
+        let values: SmallVec<[_; 8]> =
+            (0..).zip(&args[2..]).map(|(index, &value)| (base + index * size, element, value)).collect();
+        let small = self.small_size(args[1], element, INLINE_BYTES);
+        self.initialize(array, base..base + small.unwrap_or(values.len() as u32 * size), &values);
+        if small.is_none() {
+            let first = self.word(values.len() as u64);
+            self.zero_elements(array, first, args[1], element);
+        }
+        array
+    }
+
+    pub(super) fn clone_instance(&mut self, inst: Value, class: ClassId) -> clif::Value {
+        let copy = self.allocate_instance(inst, class);
+        let [original] = self.operands(inst);
+        let (to, from) = (Address::new(copy, HEADER_SIZE), Address::new(original, HEADER_SIZE));
+        match self.graph.symbols[class].size - HEADER_SIZE {
+            bytes @ ..=INLINE_BYTES => self.copy_disjoint(to, from, bytes),
+            bytes => {
+                let bytes = self.word(bytes);
+                self.call_copy(to, from, bytes);
+            }
+        }
+        copy
+    }
+
+    pub(super) fn copy_of(&mut self, inst: Value, element: Element) -> clif::Value {
+        let &[_, length, source, from, count] = &self.graph[inst].args[..] else { unreachable!("five operands") };
+        let array = self.allocate_array(inst, element);
+        let to = Address::new(array, array_base(element.size()));
+        let source = self.operand(source);
+        let from = self.element_address(source, from, element);
+        let sizes = [count, length].map(|count| self.small_size(count, element, INLINE_BYTES));
+        match sizes[0] {
+            Some(bytes) => self.copy_disjoint(to, from, bytes),
+            None => self.copy_elements(to, from, count, element),
+        }
+        match sizes {
+            _ if count == length => {}
+            [Some(copied), Some(total)] => self.zero(to.plus(copied), total.saturating_sub(copied)),
+            _ => {
+                let first = self.wide_operand(count);
+                self.zero_elements(array, first, length, element);
+            }
+        }
+        array
+    }
+
+    fn copy_disjoint(&mut self, to: Address, from: Address, bytes: u32) {
+        for (offset, ty) in moves(bytes) {
+            let value = self.load(ty, from.plus(offset));
+            self.store(value, to.plus(offset));
+        }
+    }
+
+    /// Copies with no barrier. The ranges may overlap.
+    pub(super) fn copy_elements(&mut self, to: Address, from: Address, count: Value, element: Element) {
+        match self.small_size(count, element, INLINE_OVERLAPPING_BYTES) {
+            Some(bytes) => {
+                let values: SmallVec<[_; 4]> =
+                    moves(bytes).map(|(offset, ty)| (offset, self.load(ty, from.plus(offset)))).collect();
+                values.into_iter().for_each(|(offset, value)| self.store(value, to.plus(offset)));
+            }
+            None => {
+                let count = self.wide_operand(count);
+                let bytes = self.scale(count, element);
+                self.call_copy(to, from, bytes);
+            }
+        }
+    }
+
+    fn call_copy(&mut self, to: Address, from: Address, bytes: clif::Value) {
+        let args = [self.materialize(to), self.materialize(from), bytes];
+        self.call_routine(Routine::Copy, &args, Kind::Void);
+    }
+}
