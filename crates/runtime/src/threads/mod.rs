@@ -1,0 +1,15 @@
+//! Java threads. Each has its own stack, and they take turns on the OS thread that owns the VM.
+
+mod lock_stack;
+mod monitors;
+mod remote;
+mod scheduler;
+mod stacks;
+mod thread;
+
+pub(crate) use monitors::Monitors;
+pub use remote::Remote;
+pub(crate) use scheduler::Scheduler;
+pub use scheduler::Stopped;
+pub(crate) use stacks::Activation;
+pub use thread::{Thread, ThreadRef};

@@ -1,0 +1,128 @@
+//! A thread's two stacks and their limits.
+//!
+//! Rust and compiled Java code run on the machine stack. Interpreted frames are on a stack of slots, so that one
+//! interpreted method calls another with no Rust frame. A list of activations ties the two together for stack walks.
+
+use std::cell::{Cell, Ref, RefCell};
+use std::io;
+use std::sync::atomic::Ordering;
+
+use corosensei::stack::{DefaultStack, Stack};
+use cortado_codegen::abi::Context;
+use memmap2::MmapMut;
+
+use crate::interpreter::InterpretedFrames;
+use crate::{MethodRef, Vm, jit};
+
+/// Room past the limits, for the Rust code that notices an overflow and for rebuilding deoptimised frames.
+const RESERVE: usize = 4 << 20;
+/// How much of the reserve Java code may use while it constructs a `StackOverflowError`.
+const OVERFLOW_ALLOWANCE: usize = 512 << 10;
+/// A change of tier puts Rust frames on the machine stack, so it is larger than `-Xss` says.
+const MACHINE_STACK_FACTOR: usize = 4;
+const SMALLEST_STACK: usize = 128 << 10;
+
+/// A run of Java frames that has called into Rust.
+#[derive(Clone, Copy)]
+pub(crate) enum Activation {
+    Interpreted(InterpretedFrames),
+    Compiled(jit::CompiledFrames),
+    Native(MethodRef),
+}
+
+pub(crate) struct Stacks {
+    size: usize,
+    slots: RefCell<Option<MmapMut>>,
+    /// The first slot above the suspended interpreted frames.
+    pub free_slots: Cell<*mut u64>,
+    slots_limit: Cell<usize>,
+    machine_limit: Cell<usize>,
+    overflowing: Cell<bool>,
+    activations: RefCell<Vec<Activation>>,
+}
+
+impl Stacks {
+    pub(super) fn new(size: usize) -> Self {
+        Self {
+            size: size.max(SMALLEST_STACK),
+            slots: RefCell::new(None),
+            free_slots: Cell::new(std::ptr::null_mut()),
+            slots_limit: Cell::new(0),
+            machine_limit: Cell::new(0),
+            overflowing: Cell::new(false),
+            activations: RefCell::new(Vec::new()),
+        }
+    }
+
+    /// Maps both stacks, and returns the machine stack for the thread's coroutine to own.
+    pub(super) fn map(&self) -> io::Result<DefaultStack> {
+        let machine = DefaultStack::new(self.size * MACHINE_STACK_FACTOR + RESERVE)?;
+        let mut slots = MmapMut::map_anon(self.size + RESERVE)?;
+        self.machine_limit.set(machine.limit().get() + RESERVE);
+        self.free_slots.set(slots.as_mut_ptr().cast());
+        self.slots_limit.set(slots.as_ptr().addr() + self.size);
+        self.slots.replace(Some(slots));
+        Ok(machine)
+    }
+
+    pub(super) fn unmap(&self) {
+        self.slots.take();
+    }
+
+    /// Oldest first.
+    pub fn activations(&self) -> Ref<'_, Vec<Activation>> {
+        self.activations.borrow()
+    }
+
+    /// Whether slots up to `end` exist at all, reserve included.
+    pub fn maps_slots_to(&self, end: *const u64) -> bool {
+        end.addr() + OVERFLOW_ALLOWANCE <= self.slots_limit.get() + RESERVE
+    }
+
+    fn allowance(&self) -> usize {
+        if self.overflowing.get() { OVERFLOW_ALLOWANCE } else { 0 }
+    }
+}
+
+impl Vm {
+    /// Runs `work` with `activation` on the current thread's stack, where collections and stack traces see it.
+    #[inline(always)]
+    pub(crate) fn with_activation<T>(&self, activation: Activation, work: impl FnOnce() -> T) -> T {
+        let activations = &self.thread().stacks.activations;
+        activations.borrow_mut().push(activation);
+        let result = work();
+        activations.borrow_mut().pop();
+        result
+    }
+
+    /// Whether the caller is past the end of the machine stack that Java code may use.
+    #[inline]
+    pub(crate) fn machine_stack_exhausted(&self) -> bool {
+        let stacks = &self.thread().stacks;
+        let here = 0u8;
+        (&raw const here).addr() < stacks.machine_limit.get() - stacks.allowance()
+    }
+
+    /// Runs `work` with some of the reserve opened up. Returns `None` if it already is.
+    pub(crate) fn with_stack_reserve<T>(&self, work: impl FnOnce() -> T) -> Option<T> {
+        let stacks = &self.thread().stacks;
+        if stacks.overflowing.replace(true) {
+            return None;
+        }
+        self.publish_stack_limits();
+        let result = work();
+        stacks.overflowing.set(false);
+        self.publish_stack_limits();
+        Some(result)
+    }
+
+    /// Puts the current thread's limits where interpreted and compiled code check them.
+    pub(super) fn publish_stack_limits(&self) {
+        let stacks = &self.thread().stacks;
+        self.slots_limit.set(stacks.slots_limit.get() + stacks.allowance());
+        self.context.stack_limit.store(stacks.machine_limit.get() - stacks.allowance(), Ordering::SeqCst);
+        if self.remote().wants_attention() {
+            self.context.stack_limit.store(Context::SAFEPOINT, Ordering::SeqCst);
+        }
+    }
+}

@@ -1,0 +1,88 @@
+//! One Java thread.
+
+use std::any::Any;
+use std::cell::{Cell, OnceCell, RefCell};
+use std::rc::Rc;
+use std::time::Instant;
+
+use corosensei::{Coroutine, Yielder};
+use cortado_heap::Ref;
+
+use super::lock_stack::LockStack;
+use super::stacks::{Activation, Stacks};
+use crate::{Obj, Vm, jit};
+
+pub type ThreadRef = Rc<Thread>;
+
+pub(super) type Body = Box<dyn FnOnce(&Vm)>;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum State {
+    /// Running, or queued to run.
+    Runnable,
+    Suspended {
+        deadline: Option<Instant>,
+    },
+    Finished,
+}
+
+pub struct Thread {
+    id: u64,
+    object: RefCell<Option<Obj>>,
+    library_state: OnceCell<Box<dyn Any>>,
+    pub(super) state: Cell<State>,
+    /// What the thread will run. Its stacks are mapped only when it first gets a turn.
+    pub(super) body: Cell<Option<Body>>,
+    pub(super) coroutine: RefCell<Option<Coroutine<(), (), ()>>>,
+    pub(super) yielder: Cell<*const Yielder<(), ()>>,
+    pub(super) locks: LockStack,
+    pub(crate) stacks: Stacks,
+    pub(crate) jit: jit::ThreadState,
+}
+
+impl Thread {
+    pub(super) fn new(id: u64, stack_size: usize, body: Body) -> Self {
+        Self {
+            id,
+            object: RefCell::new(None),
+            library_state: OnceCell::new(),
+            state: Cell::new(State::Suspended { deadline: None }),
+            body: Cell::new(Some(body)),
+            coroutine: RefCell::new(None),
+            yielder: Cell::new(std::ptr::null()),
+            locks: LockStack::default(),
+            stacks: Stacks::new(stack_size),
+            jit: jit::ThreadState::default(),
+        }
+    }
+
+    /// Unique within the VM, and never zero.
+    pub fn id(&self) -> u64 {
+        self.id
+    }
+
+    /// The thread's `java.lang.Thread`.
+    pub fn object(&self) -> Option<Obj> {
+        self.object.borrow().clone()
+    }
+
+    pub(super) fn set_object(&self, object: Obj) {
+        self.object.replace(Some(object));
+    }
+
+    /// Whatever the class library keeps per thread. It must always ask for the same type.
+    pub fn library_state<T: Default + 'static>(&self) -> &T {
+        self.library_state.get_or_init(|| Box::new(T::default())).downcast_ref().expect("one type of thread state")
+    }
+
+    pub(crate) fn visit_roots(&self, vm: &Vm, visit: &mut dyn FnMut(&mut Ref)) {
+        self.locks.visit_roots(vm.context_if_running(self), visit);
+        for activation in self.stacks.activations().iter() {
+            match activation {
+                Activation::Interpreted(frames) => frames.visit_roots(visit),
+                Activation::Compiled(frames) => frames.visit_roots(vm, self, visit),
+                Activation::Native(_) => {}
+            }
+        }
+    }
+}
