@@ -1,1 +1,3 @@
 //! What the Java class library needs from Cortado: class sources, natives and call-site linkers.
+
+pub mod embedded;
