@@ -72,7 +72,10 @@ impl Compiler {
         let lowered = lower(graph, &plan, &self.target, builder, self.isa.frontend_config());
         let clif = with_dumps.then(|| self.context.func.display().to_string());
         if let Err(error) = self.context.compile(&*self.isa, &mut ControlPlane::default()) {
-            return Err(CompileError::Cranelift(cranelift_codegen::print_errors::pretty_error(error.func, error.inner)));
+            return Err(CompileError::Cranelift(cranelift_codegen::print_errors::pretty_error(
+                error.func,
+                error.inner,
+            )));
         }
         let compiled = self.context.take_compiled_code().expect("the compilation succeeded");
         let code = MachineCode::new(graph, &self.context.func, &compiled, lowered)?;

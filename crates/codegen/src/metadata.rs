@@ -1,6 +1,7 @@
 //! What the runtime needs to know about a compiled frame at each place where the code calls out.
 
 use cortado_ir::{Element, Resume, Routine, TrapReason};
+use rustc_hash::FxHashSet;
 
 use crate::abi::FramePointer;
 
@@ -9,6 +10,8 @@ use crate::abi::FramePointer;
 pub struct Metadata {
     /// In order of address.
     pub sites: Vec<Site>,
+    /// The root slots of the constant objects that the code uses.
+    pub roots: FxHashSet<u32>,
     pub(crate) frames: Vec<Frame>,
     pub(crate) wide_constants: Vec<u64>,
     /// From the frame pointer to slot 0.
@@ -40,11 +43,18 @@ pub struct Site {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum SiteKind {
     /// A `call rel32` of exactly this method.
-    Call { method: u64 },
+    Call {
+        method: u64,
+    },
     /// A call through the receiver's dispatch table.
-    VirtualCall { method: u64 },
+    VirtualCall {
+        method: u64,
+    },
     /// Called like a Java method whose arguments are all integers or references.
-    Runtime { routine: Routine, arguments: u16 },
+    Runtime {
+        routine: Routine,
+        arguments: u16,
+    },
     /// Never returns.
     Trap(TrapReason),
     /// `[exception]`. Never returns.

@@ -23,6 +23,8 @@ pub struct Context {
     pub lock_end: Cell<usize>,
     /// The operands of a slow path and, in the first word, its result or the exception for a landing pad.
     pub exchange: [Cell<u64>; 2],
+    /// Under [`Target::fails_guards`](crate::Target), each guard counts this down, and fails if that leaves zero.
+    pub guard_countdown: Cell<u64>,
     /// The function that the stubs call.
     pub handler: Cell<Option<Handler>>,
     /// The first argument of `handler`.

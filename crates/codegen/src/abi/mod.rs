@@ -14,6 +14,6 @@ mod stubs;
 pub use arguments::{Arguments, IncomingArguments, Register};
 pub use context::Context;
 pub use frame::FramePointer;
-pub use profile::{RECEIVER_ROWS, ReceiverProfile};
+pub use profile::{NULL_RECEIVERS, OTHER_RECEIVERS, RECEIVER_ROWS};
 pub use routines::Routine;
 pub use stubs::{Exit, Handler, Resume, enter};

@@ -1,16 +1,8 @@
-//! The receiver profile, which both the interpreter and baseline code fill in.
+//! The layout of a receiver profile, which both the interpreter and baseline code fill in.
 
-use std::cell::Cell;
-
+/// A profile starts with this many pairs of a hub and a count, all `u32`. A zero hub marks a free row.
 pub const RECEIVER_ROWS: usize = 8;
-
-/// The classes seen at one call or type test.
-#[repr(C)]
-#[derive(Debug, Default)]
-pub struct ReceiverProfile {
-    /// In the order in which they came. Zero marks a free row.
-    pub hubs: [Cell<u32>; RECEIVER_ROWS],
-    /// One for each row, and then one for the receivers that found no row free.
-    pub counts: [Cell<u32>; RECEIVER_ROWS + 1],
-    pub null_seen: Cell<bool>,
-}
+/// The offset of the count of receivers that found no row free.
+pub const OTHER_RECEIVERS: usize = 8 * RECEIVER_ROWS;
+/// The offset of the count of nulls.
+pub const NULL_RECEIVERS: usize = OTHER_RECEIVERS + 4;

@@ -5,12 +5,11 @@
 //! zone. Long ones save all the rest and go to the C library, which picks its vectors at run time.
 
 use std::arch::naked_asm;
-use std::mem::offset_of;
 
 use cortado_heap::{CARD_SHIFT, DIRTY, SUMMARY_SHIFT};
 use cortado_ir::LeafRoutine;
 
-use super::profile::{RECEIVER_ROWS, ReceiverProfile};
+use super::profile::{NULL_RECEIVERS, OTHER_RECEIVERS};
 use super::stubs::{call_stub, invalidated_stub, slow_path_stub, volatile_registers};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -205,9 +204,9 @@ unsafe extern "sysv64" fn dirty_cards(start: usize, bytes: usize, cards: *mut u8
     )
 }
 
-/// Does what [`ReceiverProfile::record`] does.
+/// Counts the object in the row of its class, which takes a free row if it has none.
 #[unsafe(naked)]
-unsafe extern "sysv64" fn count_receiver(profile: &ReceiverProfile, object: usize) {
+unsafe extern "sysv64" fn count_receiver(profile: *mut u32, object: usize) {
     naked_asm!(
         "test rsi, rsi",
         "jz 5f",
@@ -215,25 +214,24 @@ unsafe extern "sysv64" fn count_receiver(profile: &ReceiverProfile, object: usiz
         "push rax",
         "mov esi, [rsi]",
         "xor eax, eax",
-        "2: cmp [rdi + {hubs} + 4 * rax], esi",
+        "2: cmp [rdi + rax], esi",
         "je 4f",
-        "cmp dword ptr [rdi + {hubs} + 4 * rax], 0",
+        "cmp dword ptr [rdi + rax], 0",
         "je 3f",
-        "inc eax",
-        "cmp eax, {rows}",
+        "add eax, 8",
+        "cmp eax, {others}",
         "jb 2b",
+        "sub eax, 4",
         "jmp 4f",
-        "3: mov [rdi + {hubs} + 4 * rax], esi",
-        "4: inc dword ptr [rdi + {counts} + 4 * rax]",
+        "3: mov [rdi + rax], esi",
+        "4: inc dword ptr [rdi + rax + 4]",
         "pop rax",
         "pop rsi",
         "ret",
-        "5: mov byte ptr [rdi + {null_seen}], 1",
+        "5: inc dword ptr [rdi + {nulls}]",
         "ret",
-        hubs = const offset_of!(ReceiverProfile, hubs),
-        counts = const offset_of!(ReceiverProfile, counts),
-        null_seen = const offset_of!(ReceiverProfile, null_seen),
-        rows = const RECEIVER_ROWS,
+        others = const OTHER_RECEIVERS,
+        nulls = const NULL_RECEIVERS,
     )
 }
 

@@ -164,15 +164,7 @@ pub(super) unsafe extern "sysv64" fn call_stub() {
     exit_stub!(
         Exit::Call,
         ["sub rsp, {size}", argument_registers!(save "rsp")],
-        [
-            "test rax, rax",
-            "jnz 2f",
-            "mov r11, rdx",
-            argument_registers!(load "rsp"),
-            "leave",
-            "jmp r11",
-            "2:"
-        ],
+        ["test rax, rax", "jnz 2f", "mov r11, rdx", argument_registers!(load "rsp"), "leave", "jmp r11", "2:"],
         size = size_of::<ArgumentRegisters>()
     )
 }

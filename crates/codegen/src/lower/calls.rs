@@ -40,7 +40,11 @@ impl Lowering<'_> {
     }
 
     pub(super) fn osr_word(&mut self, inst: Value, index: u32) -> clif::Value {
-        self.load(machine_type(self.graph.kind(inst)), Address::new(self.function_parameter(0), 8 * index))
+        let word = Address::new(self.function_parameter(0), 8 * index);
+        match self.graph.kind(inst) {
+            Kind::Ref => self.load_extended(word),
+            kind => self.load(machine_type(kind), word),
+        }
     }
 
     pub(super) fn return_(&mut self, inst: Value) {
@@ -101,7 +105,9 @@ impl Lowering<'_> {
     pub(super) fn call(&mut self, inst: Value, callee: Callee) -> Option<clif::Value> {
         let call = match self.prepare_call(inst, callee) {
             (Destination::Direct(function), args) => self.builder.ins().call(function, &args),
-            (Destination::Indirect(signature, entry), args) => self.builder.ins().call_indirect(signature, entry, &args),
+            (Destination::Indirect(signature, entry), args) => {
+                self.builder.ins().call_indirect(signature, entry, &args)
+            }
         };
         self.mark(Role::Ordinary);
         self.builder.inst_results(call).first().copied()

@@ -89,7 +89,11 @@ impl Lowering<'_> {
     }
 
     pub(super) fn materialize(&mut self, address: Address) -> clif::Value {
-        if address.offset == 0 { address.base } else { self.builder.ins().iadd_imm_s(address.base, i64::from(address.offset)) }
+        if address.offset == 0 {
+            address.base
+        } else {
+            self.builder.ins().iadd_imm_s(address.base, i64::from(address.offset))
+        }
     }
 
     pub(super) fn load(&mut self, ty: clif::Type, address: Address) -> clif::Value {
@@ -204,7 +208,8 @@ impl Lowering<'_> {
     /// Calls a routine that is not a Java method. Unless it is a leaf, it keeps every register.
     pub(super) fn call_routine(&mut self, routine: Routine, args: &[clif::Value], result: Kind) -> clif::Inst {
         let function = self.imports.0.get(&routine).copied().unwrap_or_else(|| {
-            let convention = if matches!(routine, Routine::Leaf(_)) { CallConv::SystemV } else { CallConv::PreserveAll };
+            let convention =
+                if matches!(routine, Routine::Leaf(_)) { CallConv::SystemV } else { CallConv::PreserveAll };
             let signature = signature(convention, args.iter().map(|&arg| self.type_of(arg)), result);
             let function = self.declare(routine, signature);
             self.imports.0.insert(routine, function);

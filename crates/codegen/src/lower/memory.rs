@@ -125,7 +125,9 @@ impl Lowering<'_> {
         let (address, element, holder) = self.access(inst);
         let stored = self.store_element(value, element, address);
         let wants_barrier = match self.graph[inst].op {
-            Op::StoreField { barrier, .. } | Op::StoreStatic { barrier, .. } | Op::StoreElement { barrier, .. } => barrier,
+            Op::StoreField { barrier, .. } | Op::StoreStatic { barrier, .. } | Op::StoreElement { barrier, .. } => {
+                barrier
+            }
             _ => true,
         };
         if element != Element::Ref || !wants_barrier || self.graph.as_constant(value) == Some(Constant::Null) {

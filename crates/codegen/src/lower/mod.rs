@@ -31,6 +31,8 @@ pub struct Target {
     pub barrier: Barrier,
     /// The root slot that holds the running `java.lang.Thread`.
     pub current_thread: u32,
+    /// Whether guards also fail when the runtime says so, to test deoptimisation.
+    pub fails_guards: bool,
 }
 
 /// What a stretch of machine code is for. A Cranelift source location is an index into a table of these.

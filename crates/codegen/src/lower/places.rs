@@ -5,7 +5,7 @@
 //! register across a call, and Cranelift never spills a second copy. A constant has no slot: it
 //! counts as saved, and is made again when it is needed.
 
-use cortado_ir::{Block, Constant, Kind, Value};
+use cortado_ir::{Block, Constant, Kind, ObjectId, Value};
 use cranelift_codegen::ir::immediates::{Ieee32, Ieee64};
 use cranelift_codegen::ir::{self as clif, InstBuilder, types::I64};
 use cranelift_entity::SecondaryMap;
@@ -214,6 +214,12 @@ impl Lowering<'_> {
         result
     }
 
+    pub(super) fn root_slot(&mut self, object: ObjectId) -> u32 {
+        let slot = self.graph.symbols[object].slot;
+        self.metadata.roots.insert(slot);
+        slot
+    }
+
     fn constant(&mut self, constant: Constant) -> clif::Value {
         match constant {
             Constant::Int(int) => self.half_word(int as u32),
@@ -223,7 +229,8 @@ impl Lowering<'_> {
             Constant::Null => self.word(0u32),
             Constant::Hub(class) => self.word(self.graph.symbols[class].hub),
             Constant::Object(object) => {
-                let slot = self.absolute(self.graph.symbols[object].slot);
+                let slot = self.root_slot(object);
+                let slot = self.absolute(slot);
                 self.load_extended(slot)
             }
         }

@@ -55,7 +55,7 @@ impl Lowering<'_> {
             Op::Const(Constant::Long(long)) => wide(self, long as u64),
             Op::Const(Constant::Double(bits)) => wide(self, bits),
             Op::Const(Constant::Null) => Location::Bits(0),
-            Op::Const(Constant::Object(object)) => Location::Root(self.graph.symbols[object].slot),
+            Op::Const(Constant::Object(object)) => Location::Root(self.root_slot(object)),
             Op::Virtual => {
                 let index = objects.iter().position(|object| object.name == value);
                 Location::Virtual(index.expect("a state describes its virtual objects") as u32)
@@ -64,7 +64,12 @@ impl Lowering<'_> {
         }
     }
 
-    fn record_frame(&mut self, state: State, objects: &[cortado_ir::VirtualObject], slots: &mut SiteSlots) -> FrameIndex {
+    fn record_frame(
+        &mut self,
+        state: State,
+        objects: &[cortado_ir::VirtualObject],
+        slots: &mut SiteSlots,
+    ) -> FrameIndex {
         let graph = self.graph;
         let FrameState { caller, position, resume, ref words, locals, lock, .. } = graph[state];
         let caller = caller.map(|caller| self.record_frame(caller, objects, slots));
@@ -231,6 +236,9 @@ impl Lowering<'_> {
         }
 
         let (exit, next) = (shared.unwrap_or_else(|| self.cold_block()), self.new_block());
+        if self.target.fails_guards {
+            self.count_down_to(exit);
+        }
         let (if_true, if_false) = if expect { (next, exit) } else { (exit, next) };
         self.mark(Role::Guard(reason));
         self.branch_on(graph[inst].args[0], if_true, if_false, expect);
@@ -241,6 +249,13 @@ impl Lowering<'_> {
             self.trap_exits.push((state, reason, exit));
         }
         self.builder.switch_to_block(next);
+    }
+
+    fn count_down_to(&mut self, exit: clif::Block) {
+        let count = self.load_context(offset_of!(Context, guard_countdown));
+        let count = self.builder.ins().iadd_imm_s(count, -1);
+        self.store_context(count, offset_of!(Context, guard_countdown));
+        self.leave_if_zero(count, exit);
     }
 
     pub(super) fn trap(&mut self, inst: Value, reason: TrapReason) {
