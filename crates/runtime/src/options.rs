@@ -74,3 +74,8 @@ impl Default for Options {
         }
     }
 }
+
+impl Options {
+    /// The name that switches string deduplication off, among those of the passes.
+    pub const STRING_DEDUPLICATION: &str = "string-dedup";
+}

@@ -2,13 +2,11 @@
 
 use std::cell::{Cell, RefCell};
 
+use cortado_codegen::abi::{RECEIVER_ROWS, ReceiverProfile};
 use rustc_hash::FxHashMap;
 
 use crate::perm::{Arena, Perm};
 use crate::{ClassRef, MethodRef};
-
-/// The most receiver classes that a site tells apart.
-pub const TYPE_ROWS: usize = 8;
 
 /// A count that wraps round, which only a method that is never compiled lives to see.
 #[derive(Default)]
@@ -46,53 +44,48 @@ pub struct BranchProfile {
     pub not_taken: Counter,
 }
 
-#[derive(Default)]
-#[repr(C)]
-pub struct TypeRow {
-    /// The class's hub, or zero while the row is free. Rows fill in order.
-    pub hub: Cell<u32>,
-    pub count: Counter,
+impl BranchProfile {
+    /// The other counter of the branch that `counter` belongs to.
+    #[inline(always)]
+    pub(crate) fn sibling_of(counter: &Counter) -> &Counter {
+        // SAFETY: the interpreter passes only a branch's counters, whose addresses differ in this bit alone.
+        unsafe { &*std::ptr::with_exposed_provenance(counter.address() ^ size_of::<Counter>()) }
+    }
 }
 
 /// The classes seen by a virtual call, `checkcast` or `instanceof`.
 #[derive(Default)]
-#[repr(C)]
-pub struct TypeProfile {
-    pub rows: [TypeRow; TYPE_ROWS],
-    /// Objects whose class found no free row.
-    pub others: Counter,
-    pub nulls: Counter,
-}
+#[repr(transparent)]
+pub struct TypeProfile(pub ReceiverProfile);
 
 impl TypeProfile {
-    /// Counts an object if its class has a row, and returns that row.
     #[inline(always)]
-    pub fn count_known(&self, hub: u32) -> Option<usize> {
-        let row = self.rows.iter().position(|row| row.hub.get() == hub)?;
-        self.rows[row].count.bump();
-        Some(row)
+    pub(crate) fn row_of(&self, hub: u32) -> Option<usize> {
+        self.0.hubs.iter().position(|row| row.get() == hub)
+    }
+
+    #[inline(always)]
+    pub(crate) fn count(&self, row: usize) {
+        self.0.counts[row].update(|count| count.wrapping_add(1));
     }
 
     /// Counts an object, and returns the row of its class if there is room for one.
-    pub fn record(&self, hub: u32) -> Option<usize> {
-        let Some(row) = self.rows.iter().position(|row| row.hub.get() == hub || row.hub.get() == 0) else {
-            self.others.bump();
-            return None;
-        };
-        self.rows[row].hub.set(hub);
-        self.rows[row].count.bump();
-        Some(row)
+    pub(crate) fn record(&self, hub: u32) -> Option<usize> {
+        let row = self.row_of(hub).or_else(|| self.row_of(0));
+        row.inspect(|&row| self.0.hubs[row].set(hub));
+        self.count(row.unwrap_or(RECEIVER_ROWS));
+        row
     }
 
     pub fn classes(&self) -> impl Iterator<Item = (ClassRef, u32)> {
-        let used = self.rows.iter().take_while(|row| row.hub.get() != 0);
+        let used = self.0.hubs.iter().zip(&self.0.counts).take_while(|(hub, _)| hub.get() != 0);
         // SAFETY: a used row holds the hub address of an object.
-        used.map(|row| (unsafe { ClassRef::of_hub_address(row.hub.get()) }, row.count.get()))
+        used.map(|(hub, count)| (unsafe { ClassRef::of_hub_address(hub.get()) }, count.get()))
     }
 
-    /// The objects counted, nulls aside.
-    pub fn total(&self) -> u64 {
-        self.rows.iter().map(|row| &row.count).chain([&self.others]).map(|count| u64::from(count.get())).sum()
+    /// The objects whose class found no free row.
+    pub fn others(&self) -> u32 {
+        self.0.counts[RECEIVER_ROWS].get()
     }
 }
 
@@ -106,7 +99,7 @@ pub struct DirectCall {
 pub struct VirtualCall {
     pub receivers: TypeProfile,
     /// The method selected for each row of `receivers`.
-    pub(crate) targets: [Cell<Option<MethodRef>>; TYPE_ROWS],
+    pub(crate) targets: [Cell<Option<MethodRef>>; RECEIVER_ROWS],
     /// The class or interface that the instruction names.
     pub class: ClassRef,
     pub resolved: MethodRef,
@@ -162,7 +155,9 @@ impl MethodProfile {
     }
 
     pub(crate) fn switch(&self, arena: &Arena, bci: u32, cases: usize) -> &'static [Counter] {
-        match self.site_or_insert(bci, || SiteProfile::Switch(arena.keep_all((0..cases + 1).map(|_| Counter::default())))) {
+        match self
+            .site_or_insert(bci, || SiteProfile::Switch(arena.keep_all((0..cases + 1).map(|_| Counter::default()))))
+        {
             SiteProfile::Switch(counters) => counters,
             _ => unreachable!("an instruction has one kind of profile"),
         }

@@ -104,7 +104,9 @@ impl Cursor {
                 if handler.is_some() {
                     // A handler can be the top of a loop.
                     vm.safepoint();
-                } else if self.holds_method_lock() && !vm.handle(self.method_lock()).is_some_and(|lock| vm.unlock(&lock)) {
+                } else if self.holds_method_lock()
+                    && !vm.handle(self.method_lock()).is_some_and(|lock| vm.unlock(&lock))
+                {
                     thrown = vm.not_owner();
                 }
                 handler

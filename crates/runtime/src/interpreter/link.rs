@@ -121,7 +121,9 @@ impl Linker<'_> {
     fn call(&self, binding: Binding) -> Op {
         let arena = &self.vm.arena;
         let site = self.method.profile.site_or_insert(self.bci, || match binding {
-            Binding::Direct(target) => SiteProfile::Direct(arena.keep(DirectCall { target, count: Default::default() })),
+            Binding::Direct(target) => {
+                SiteProfile::Direct(arena.keep(DirectCall { target, count: Default::default() }))
+            }
             Binding::Virtual { class, resolved } => {
                 let (receivers, targets) = Default::default();
                 SiteProfile::Virtual(arena.keep(VirtualCall { receivers, targets, class, resolved }))

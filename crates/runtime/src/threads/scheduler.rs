@@ -42,7 +42,10 @@ impl Vm {
         assert!(self.scheduler.running.get().is_none(), "`Vm::run` was called from a Java thread");
         let outcome = Rc::new(Cell::new(None));
         let result = outcome.clone();
-        self.wake(&self.new_thread(None, move |vm| result.set(Some(work(vm)))));
+        self.wake(&self.new_thread(None, move |vm| {
+            vm.bootstrap();
+            result.set(Some(work(vm)));
+        }));
         loop {
             if let Some(stopped) = self.scheduler.stopped.borrow().clone() {
                 return Err(stopped);
@@ -90,10 +93,14 @@ impl Vm {
         self.scheduler.threads.borrow().values().cloned().collect()
     }
 
+    pub(crate) fn for_each_thread(&self, visit: impl FnMut(&ThreadRef)) {
+        self.scheduler.threads.borrow().values().for_each(visit);
+    }
+
     /// Gives `thread` its `java.lang.Thread`.
     pub fn set_thread_object(&self, thread: &Thread, object: Obj) {
         if self.context_if_running(thread).is_some() {
-            self.current_thread_object.set(Some(&object));
+            self.current_thread_object.set(&self.barrier, object.raw());
         }
         thread.set_object(object);
     }
@@ -189,7 +196,9 @@ impl Vm {
 
     fn others_want_turns(&self) -> bool {
         let scheduler = &self.scheduler;
-        !scheduler.ready.borrow().is_empty() || !scheduler.deadlines.borrow().is_empty() || self.monitors.any_contended()
+        !scheduler.ready.borrow().is_empty()
+            || !scheduler.deadlines.borrow().is_empty()
+            || self.monitors.any_contended()
     }
 
     /// Returns whether the running thread's time slice is over.
@@ -219,7 +228,7 @@ impl Vm {
             return;
         }
         self.scheduler.running.set(Some(thread.as_ref().into()));
-        self.current_thread_object.set(thread.object().as_ref());
+        self.current_thread_object.set(&self.barrier, thread.object().map(|object| object.raw()).unwrap_or_default());
         self.publish_stack_limits();
         thread.locks.publish(&self.context);
         thread.locks.set_held(false);
@@ -231,6 +240,7 @@ impl Vm {
 
         thread.locks.catch_up(&self.context);
         self.scheduler.running.set(None);
+        self.unlink_provisional_ops();
         match outcome {
             CoroutineResult::Yield(()) => thread.locks.set_held(true),
             CoroutineResult::Return(()) => self.retire(thread),

@@ -10,7 +10,7 @@ use cortado_heap::Ref;
 
 use super::lock_stack::LockStack;
 use super::stacks::{Activation, Stacks};
-use crate::{Obj, Vm, jit};
+use crate::{LoaderRef, Obj, Vm, jit};
 
 pub type ThreadRef = Rc<Thread>;
 
@@ -37,6 +37,9 @@ pub struct Thread {
     pub(super) yielder: Cell<*const Yielder<(), ()>>,
     pub(super) locks: LockStack,
     pub(crate) stacks: Stacks,
+    pub(crate) exceptions_being_built: Cell<u32>,
+    /// The classes whose supertypes it is loading.
+    pub(crate) classes_being_defined: RefCell<Vec<(LoaderRef, String)>>,
     pub(crate) jit: jit::ThreadState,
 }
 
@@ -52,6 +55,8 @@ impl Thread {
             yielder: Cell::new(std::ptr::null()),
             locks: LockStack::default(),
             stacks: Stacks::new(stack_size),
+            exceptions_being_built: Cell::new(0),
+            classes_being_defined: RefCell::default(),
             jit: jit::ThreadState::default(),
         }
     }

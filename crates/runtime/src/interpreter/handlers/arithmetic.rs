@@ -61,7 +61,9 @@ macro_rules! integer_operations {
                 BinaryOp::Rem => checked!(rem, |a: $type, b: $type| (b != 0).then(|| a.wrapping_rem(b))),
                 BinaryOp::Shl => binary!(shl, |a: $type, b: i32| a.wrapping_shl(b as u32)),
                 BinaryOp::Shr => binary!(shr, |a: $type, b: i32| a.wrapping_shr(b as u32)),
-                BinaryOp::Ushr => binary!(ushr, |a: $type, b: i32| a.cast_unsigned().wrapping_shr(b as u32).cast_signed()),
+                BinaryOp::Ushr => {
+                    binary!(ushr, |a: $type, b: i32| a.cast_unsigned().wrapping_shr(b as u32).cast_signed())
+                }
                 BinaryOp::And => binary!(and, |a: $type, b: $type| a & b),
                 BinaryOp::Or => binary!(or, |a: $type, b: $type| a | b),
                 BinaryOp::Xor => binary!(xor, |a: $type, b: $type| a ^ b),

@@ -159,5 +159,9 @@ fn checkpoint(at: Cursor, vm: &Vm, header: Bci) -> Cursor {
     let words = at.registers(0, body.registers_in_use(header)).to_vec();
     let lock = body.method.is_synchronized().then(|| at.method_lock());
     let caller = at.caller();
-    caller.attempt(vm, Stage::Calling, || Ok(caller.finish_call(body.method, jit::enter_loop(vm, entry, &words, lock)?)))
+    caller.attempt(
+        vm,
+        Stage::Calling,
+        || Ok(caller.finish_call(body.method, jit::enter_loop(vm, entry, &words, lock)?)),
+    )
 }

@@ -57,13 +57,11 @@ fn call_direct<const WORDS: usize, const RECEIVER: bool>(at: Cursor, vm: &Vm) ->
 fn call_virtual<const WORDS: usize>(at: Cursor, vm: &Vm) -> Cursor {
     let Some(receiver) = at.get::<Ref>(1).non_null() else { return null_pointer(at, vm) };
     let site = at.site::<VirtualCall>();
-    for (row, target) in site.receivers.rows.iter().zip(&site.targets) {
-        if row.hub.get() == receiver.hub_address()
-            && let Some(target) = target.get()
-        {
-            row.count.bump();
-            return enter::<WORDS>(at, vm, target);
-        }
+    if let Some(row) = site.receivers.row_of(receiver.hub_address())
+        && let Some(target) = site.targets[row].get()
+    {
+        site.receivers.count(row);
+        return enter::<WORDS>(at, vm, target);
     }
     call_new_receiver(at, vm)
 }
@@ -74,7 +72,7 @@ fn call_new_receiver(at: Cursor, vm: &Vm) -> Cursor {
     fn work(at: Cursor, vm: &Vm) -> Cursor {
         let (site, receiver) = (at.site::<VirtualCall>(), at.get::<Ref>(1));
         let row = site.receivers.record(receiver.hub_address());
-        match ClassRef::of(receiver).select_at(site.class, site.resolved) {
+        match vm.select_at(ClassRef::of(receiver), site.class, site.resolved) {
             Ok(target) => {
                 row.inspect(|&row| site.targets[row].set(Some(target)));
                 route_call(at, vm, target)

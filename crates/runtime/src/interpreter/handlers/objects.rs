@@ -51,12 +51,12 @@ slow_path! {
 #[inline(always)]
 fn known_answer(at: Cursor, object: Ref) -> Option<bool> {
     let test = at.site::<TypeTest>();
-    let row = test.seen.rows.iter().position(|row| row.hub.get() == object.hub_address())?;
+    let row = test.seen.row_of(object.hub_address())?;
     let passed = test.passed.get() >> row & 1 != 0;
     if !passed && test.failed.get() >> row & 1 == 0 {
         return None;
     }
-    test.seen.rows[row].count.bump();
+    test.seen.count(row);
     Some(passed)
 }
 
@@ -74,7 +74,7 @@ fn find_answer(at: Cursor, object: Ref) -> bool {
 /// `r0 = r1 instanceof` the class of the [`TypeTest`] at `data`; with `CAST`, throws unless `r1` is one or is null.
 pub fn type_test<const CAST: bool>(at: Cursor, vm: &Vm) -> Cursor {
     let Some(object) = at.get::<Ref>(1).non_null() else {
-        at.site::<TypeTest>().seen.nulls.bump();
+        at.site::<TypeTest>().seen.0.null_seen.set(true);
         return after_type_test::<CAST>(at, vm, CAST);
     };
     match known_answer(at, object) {

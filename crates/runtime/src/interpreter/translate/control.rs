@@ -56,7 +56,8 @@ impl Translator<'_> {
     /// The top of the stack, if it is a constant that compares just as some int would.
     fn small_constant(&self, kind: Kind) -> Option<i32> {
         let bits = self.out.constant(kind.words())?;
-        let whole = |value: f64| Some(value as i32).filter(|&int| f64::from(int) == value && int.unsigned_abs() < 1 << 24);
+        let whole =
+            |value: f64| Some(value as i32).filter(|&int| f64::from(int) == value && int.unsigned_abs() < 1 << 24);
         match kind {
             Kind::Int | Kind::Reference => Some(bits as i32),
             Kind::Long => i32::try_from(bits as i64).ok(),
@@ -93,8 +94,18 @@ impl Translator<'_> {
         }
         let harmless = self.code.instructions_in(block.range()).flatten().all(|decoded| match decoded.instruction {
             If { target, .. } => target > bottom,
-            Null | Int(_) | Long(_) | Constant { .. } | Load(..) | GetField(_) | GetStatic(_) | ArrayLength
-            | ArrayLoad(_) | Binary(..) | Convert { .. } | Compare(..) => decoded.bci != block.last,
+            Null
+            | Int(_)
+            | Long(_)
+            | Constant { .. }
+            | Load(..)
+            | GetField(_)
+            | GetStatic(_)
+            | ArrayLength
+            | ArrayLoad(_)
+            | Binary(..)
+            | Convert { .. }
+            | Compare(..) => decoded.bci != block.last,
             _ => false,
         });
         harmless.then_some(block.end)
@@ -126,12 +137,17 @@ impl Translator<'_> {
             match *patch {
                 Patch::Jump(target) => self.out.ops[*index].imm = distance(target),
                 Patch::Switch(switch) => {
-                    let counters = self.method.profile.switch(arena, self.out.origins[*index].bci.into(), switch.cases().len());
+                    let counters =
+                        self.method.profile.switch(arena, self.out.origins[*index].bci.into(), switch.cases().len());
                     let bcis: Vec<Bci> = switch.cases().map(|(_, target)| target).chain([switch.default]).collect();
                     let targets = bcis.into_iter().zip(counters);
                     let table = SwitchTable {
                         keys: arena.keep_all(switch.cases().map(|(key, _)| key)),
-                        targets: arena.keep_all(targets.map(|(bci, count)| SwitchTarget { distance: distance(bci), bci, count })),
+                        targets: arena.keep_all(targets.map(|(bci, count)| SwitchTarget {
+                            distance: distance(bci),
+                            bci,
+                            count,
+                        })),
                     };
                     self.out.ops[*index].data = arena.keep(table).address() as u64;
                 }

@@ -66,12 +66,25 @@ struct Translator<'a> {
 impl<'a> Translator<'a> {
     fn new(vm: &'a Vm, method: MethodRef, code: Code<'static>, style: Style) -> Result<Self, Failure> {
         let flow = ControlFlow::new(&code)?;
-        code.max_locals.checked_add(flow.max_stack()).and_then(|words| words.checked_add(1)).ok_or(Failure::FrameTooLarge)?;
+        code.max_locals
+            .checked_add(flow.max_stack())
+            .and_then(|words| words.checked_add(1))
+            .ok_or(Failure::FrameTooLarge)?;
         if !method.class.is_trusted() {
             TypeFlow::new(&code, &flow)?;
         }
         let out = Emitter::new(code.max_locals, code.bytes.len());
-        Ok(Self { vm, method, code, flow, style, out, labels: Vec::new(), patches: Vec::new(), repeating_test_of: None })
+        Ok(Self {
+            vm,
+            method,
+            code,
+            flow,
+            style,
+            out,
+            labels: Vec::new(),
+            patches: Vec::new(),
+            repeating_test_of: None,
+        })
     }
 
     /// One more than the bytecode needs, so that a call has a register to name even when it returns nothing.

@@ -1,0 +1,151 @@
+//! Runs a class's static initialiser, once, before its first use (JVMS 5.5).
+
+use std::cell::{Cell, RefCell};
+
+use cortado_classfile::{Constant, MethodFlags};
+
+use super::constant_pool::number;
+use super::{Class, ClassRef};
+use crate::threads::ThreadRef;
+use crate::{JavaResult, Thrown, Value, Vm};
+
+const INITIALISER_ERROR: &str = "java/lang/ExceptionInInitializerError";
+
+#[derive(Clone, Copy, PartialEq)]
+enum State {
+    Pending,
+    /// By the thread with this id.
+    Running(u64),
+    Done,
+    Failed,
+}
+
+pub(super) struct Initialisation {
+    state: Cell<State>,
+    waiting: RefCell<Vec<ThreadRef>>,
+    /// The cause of the errors that later uses of a failed class get.
+    failure: RefCell<Option<Thrown>>,
+}
+
+impl Initialisation {
+    pub fn pending() -> Self {
+        Self { state: Cell::new(State::Pending), waiting: RefCell::default(), failure: RefCell::default() }
+    }
+
+    pub fn done() -> Self {
+        Self { state: Cell::new(State::Done), ..Self::pending() }
+    }
+}
+
+impl Class {
+    /// Whether its initialiser has returned.
+    #[inline]
+    pub fn is_initialised(&self) -> bool {
+        self.initialisation.state.get() == State::Done
+    }
+
+    /// Whether some thread is running its initialiser.
+    pub fn is_being_initialised(&self) -> bool {
+        matches!(self.initialisation.state.get(), State::Running(_))
+    }
+}
+
+impl Vm {
+    /// Returns once the class is initialised, or at once if this thread is the one initialising it.
+    #[inline]
+    pub fn initialise(&self, class: ClassRef) -> JavaResult<()> {
+        if class.is_initialised() { Ok(()) } else { self.initialise_now(class) }
+    }
+
+    fn initialise_now(&self, class: ClassRef) -> JavaResult<()> {
+        let Initialisation { state, waiting, failure } = &class.initialisation;
+        let this_thread = State::Running(self.thread().id());
+        while class.is_being_initialised() && state.get() != this_thread {
+            waiting.borrow_mut().push(self.current_thread());
+            self.suspend(None);
+        }
+        match state.get() {
+            State::Pending => state.set(this_thread),
+            State::Failed => return Err(self.failed_before(class)),
+            _ => return Ok(()),
+        }
+
+        let outcome = self.run_initialiser(class);
+        state.set(if outcome.is_ok() { State::Done } else { State::Failed });
+        waiting.take().iter().for_each(|thread| self.wake(thread));
+        outcome.map_err(|thrown| {
+            self.unlink_provisional_ops();
+            failure.replace(Some(self.summarise_failure(&thrown)));
+            if thrown.is("java/lang/Error") {
+                return thrown;
+            }
+            self.throw_with(INITIALISER_ERROR, "(Ljava/lang/Throwable;)V", &[&thrown.0])
+        })
+    }
+
+    fn run_initialiser(&self, class: ClassRef) -> JavaResult<()> {
+        self.set_constant_fields(class)?;
+        if !class.is_interface() {
+            class.superclass.map_or(Ok(()), |superclass| self.initialise(superclass))?;
+            self.initialise_interfaces_with_defaults(class)?;
+        }
+        match self.find_declared_method(class, "<clinit>", "()V").filter(|method| method.is_static()) {
+            Some(initialiser) => self.call_with_words(initialiser, &[]).map(drop),
+            None => Ok(()),
+        }
+    }
+
+    fn set_constant_fields(&self, class: ClassRef) -> JavaResult<()> {
+        for &field in class.fields().iter().filter(|field| field.is_static()) {
+            let value = match field.declaration().map(|declared| declared.constant_value()) {
+                None | Some(Ok(None)) => continue,
+                Some(Ok(Some(Constant::String(literal)))) if field.descriptor == "Ljava/lang/String;" => {
+                    Some(Value::Object(Some(self.string_literal(literal)?)))
+                }
+                Some(constant) => constant.ok().flatten().and_then(number),
+            };
+            let Some(value) = value.filter(|value| value.kind() == Some(field.kind())) else {
+                return Err(
+                    self.throw("java/lang/ClassFormatError", format!("Inconsistent constant value type for {field}"))
+                );
+            };
+            self.set_field_value(None, field, &value);
+        }
+        Ok(())
+    }
+
+    fn initialise_interfaces_with_defaults(&self, class: ClassRef) -> JavaResult<()> {
+        for &interface in class.direct_interfaces {
+            self.initialise_interfaces_with_defaults(interface)?;
+            let is_default = |flags: MethodFlags| !flags.intersects(MethodFlags::STATIC | MethodFlags::ABSTRACT);
+            if !interface.is_initialised() && interface.class_file().methods().any(|method| is_default(method.flags()))
+            {
+                self.initialise(interface)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// An error that names the exception but does not keep it, nor all that it refers to, alive.
+    fn summarise_failure(&self, thrown: &Thrown) -> Thrown {
+        let thread = self.thread().object().and_then(|thread| self.get::<String>(&thread, "name").ok());
+        let thread = thread.as_deref().unwrap_or("main");
+        let summary =
+            self.throw(INITIALISER_ERROR, format!("Exception {} [in thread \"{thread}\"]", self.describe(thrown)));
+        for name in ["backtrace", "depth"] {
+            if let Some(field) = summary.0.class().find_field_named(name) {
+                self.set_field_value(Some(&summary.0), field, &self.field_value(Some(&thrown.0), field));
+            }
+        }
+        summary
+    }
+
+    fn failed_before(&self, class: ClassRef) -> Thrown {
+        let (error, message) = ("java/lang/NoClassDefFoundError", format!("Could not initialize class {class}"));
+        let cause = class.initialisation.failure.borrow().clone();
+        match cause {
+            Some(cause) => self.throw_caused_by(error, message, &cause),
+            None => self.throw(error, message),
+        }
+    }
+}

@@ -1,0 +1,174 @@
+//! Fields and methods.
+
+use std::fmt;
+
+use cortado_classfile::{self as classfile, Code, FieldFlags, Kind, MethodFlags, MethodType, Primitive};
+
+use super::{ClassRef, MethodProfile};
+use crate::natives::NativeFn;
+use crate::perm::Perm;
+use crate::{Vm, interpreter, jit};
+
+pub type FieldRef = Perm<Field>;
+pub type MethodRef = Perm<Method>;
+
+pub struct Field {
+    pub class: ClassRef,
+    pub name: &'static str,
+    pub descriptor: &'static str,
+    pub flags: FieldFlags,
+    /// The offset in an object or, for a static field, its address.
+    pub offset: u32,
+    /// Its place in the class file. `None` for a field that the VM added.
+    pub index: Option<u16>,
+}
+
+impl Field {
+    pub fn is_static(&self) -> bool {
+        self.flags.contains(FieldFlags::STATIC)
+    }
+
+    pub fn is_final(&self) -> bool {
+        self.flags.contains(FieldFlags::FINAL)
+    }
+
+    /// `None` for a reference.
+    pub fn primitive(&self) -> Option<Primitive> {
+        Primitive::from_letter(self.descriptor.as_bytes()[0])
+    }
+
+    pub fn kind(&self) -> Kind {
+        self.primitive().map_or(Kind::Reference, Primitive::kind)
+    }
+
+    pub fn declaration(&self) -> Option<classfile::Field<'static>> {
+        self.index.map(|index| self.class.class_file().field(index.into()))
+    }
+}
+
+impl fmt::Display for Field {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}.{}", self.class, self.name)
+    }
+}
+
+/// What every call reads comes first, so that it shares a cache line.
+#[repr(C)]
+pub struct Method {
+    pub(crate) interpreted: interpreter::MethodState,
+    /// With the receiver.
+    pub argument_words: u16,
+    pub flags: MethodFlags,
+    /// Its place in the class file.
+    pub index: u16,
+    /// `None` for `void`.
+    pub result: Option<Kind>,
+    pub profile: MethodProfile,
+    /// The Rust function that is its body, even if it has bytecode.
+    pub native: Option<NativeFn>,
+    pub class: ClassRef,
+    pub name: &'static str,
+    pub descriptor: &'static str,
+    #[allow(dead_code)]
+    pub(crate) jit: jit::MethodState,
+}
+
+impl Method {
+    #[inline]
+    pub fn is_static(&self) -> bool {
+        self.flags.contains(MethodFlags::STATIC)
+    }
+
+    #[inline]
+    pub fn is_synchronized(&self) -> bool {
+        self.flags.contains(MethodFlags::SYNCHRONIZED)
+    }
+
+    pub fn is_private(&self) -> bool {
+        self.flags.contains(MethodFlags::PRIVATE)
+    }
+
+    pub fn is_abstract(&self) -> bool {
+        self.flags.contains(MethodFlags::ABSTRACT)
+    }
+
+    pub fn is_constructor(&self) -> bool {
+        self.name == "<init>"
+    }
+
+    /// Whether a call runs this very method, whatever its receiver.
+    pub fn is_bound(&self) -> bool {
+        let sealed = MethodFlags::STATIC | MethodFlags::PRIVATE | MethodFlags::FINAL;
+        self.flags.intersects(sealed) || self.class.is_final() || self.is_constructor()
+    }
+
+    /// Whether it runs bytecode.
+    #[inline]
+    pub fn has_code(&self) -> bool {
+        self.native.is_none() && !self.flags.intersects(MethodFlags::NATIVE | MethodFlags::ABSTRACT)
+    }
+
+    pub fn code(&self) -> Option<Code<'static>> {
+        self.declaration().code().filter(|_| self.native.is_none())
+    }
+
+    pub fn declaration(&self) -> classfile::Method<'static> {
+        self.class.class_file().method(self.index.into())
+    }
+
+    pub fn method_type(&self) -> MethodType<'static> {
+        MethodType::parse(self.descriptor).expect("checked when the class was defined")
+    }
+
+    /// The kinds of the receiver, if there is one, and of the parameters.
+    pub fn argument_kinds(&self) -> impl Iterator<Item = Kind> + use<> {
+        let receiver = (!self.is_static()).then_some(Kind::Reference);
+        receiver.into_iter().chain(self.method_type().parameters().map(|parameter| parameter.kind()))
+    }
+
+    /// `int java.lang.String.indexOf(int, int)`
+    pub fn signature(&self) -> String {
+        self.method_type().java_signature(self.class.name, self.name)
+    }
+}
+
+impl fmt::Display for Method {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}.{}", self.class, self.name)
+    }
+}
+
+impl Vm {
+    /// The method at `index` in the class file. Moves no object.
+    #[inline]
+    pub fn method_at(&self, class: ClassRef, index: usize) -> MethodRef {
+        class.methods[index].get().unwrap_or_else(|| self.make_method(class, index))
+    }
+
+    /// The methods that a class declares, in the file's order.
+    pub fn declared_methods(&self, class: ClassRef) -> impl ExactSizeIterator<Item = MethodRef> {
+        (0..class.methods.len()).map(move |index| self.method_at(class, index))
+    }
+
+    fn make_method(&self, class: ClassRef, index: usize) -> MethodRef {
+        let declared = class.class_file().method(index);
+        let (name, descriptor, flags) = (declared.name(), declared.descriptor(), declared.flags());
+        let method_type = declared.method_type().expect("checked when the class was defined");
+        let may_be_native = class.is_trusted() || flags.contains(MethodFlags::NATIVE);
+        let method = self.arena.keep(Method {
+            interpreted: Default::default(),
+            argument_words: method_type.parameter_words() + u16::from(!declared.is_static()),
+            flags,
+            index: index as u16,
+            result: method_type.result().map(|result| result.kind()),
+            profile: MethodProfile::default(),
+            native: may_be_native.then(|| self.library.native(&class, name, descriptor)).flatten(),
+            class,
+            name,
+            descriptor,
+            jit: Default::default(),
+        });
+        class.methods[index].set(Some(method));
+        method
+    }
+}

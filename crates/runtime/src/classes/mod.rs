@@ -1,0 +1,53 @@
+//! Classes, from their bytes to their first use: defining, resolving, selecting and initialising (JVMS chapter 5).
+
+mod access;
+mod class;
+mod constant_pool;
+mod core;
+mod define;
+mod errors;
+mod initialise;
+mod loaders;
+mod lookup;
+mod members;
+mod mirrors;
+mod profile;
+mod selection;
+mod subtypes;
+
+use std::cell::{Cell, OnceCell, RefCell};
+
+pub use class::{Class, ClassRef};
+pub use constant_pool::{Binding, Constant};
+pub use define::Origin;
+pub use errors::LinkError;
+pub use loaders::{Loader, LoaderRef};
+pub use members::{Field, FieldRef, Method, MethodRef};
+pub use profile::{BranchProfile, Counter, DirectCall, MethodProfile, SiteProfile, TypeProfile, TypeTest, VirtualCall};
+pub(crate) use subtypes::is_known_element;
+
+pub use self::core::Core;
+use crate::perm::Arena;
+
+/// What the VM knows about all its classes.
+pub(crate) struct Classes {
+    boot_loader: LoaderRef,
+    core: OnceCell<Core>,
+    /// In order of definition.
+    all: RefCell<Vec<ClassRef>>,
+    hidden_count: Cell<u32>,
+}
+
+impl Classes {
+    pub fn new(arena: &Arena) -> Self {
+        let boot_loader = arena.keep(Loader::boot());
+        Self { boot_loader, core: OnceCell::new(), all: RefCell::default(), hidden_count: Cell::new(0) }
+    }
+}
+
+impl crate::Vm {
+    /// Every class and array class so far, in order of definition.
+    pub fn loaded_classes(&self) -> Vec<ClassRef> {
+        self.classes.all.borrow().clone()
+    }
+}

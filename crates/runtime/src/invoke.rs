@@ -1,0 +1,141 @@
+//! Calling a method, whichever way it runs now.
+
+use cortado_classfile::Kind;
+use smallvec::SmallVec;
+
+use crate::classes::LinkError;
+use crate::interpreter::Body;
+use crate::natives::NativeFn;
+use crate::perm::Perm;
+use crate::threads::Activation;
+use crate::{ClassRef, FromJava, JavaResult, MethodRef, Obj, ToJava, Value, Vm, jit};
+
+/// One in this many of the interpreter's calls of a method comes to [`Vm::route`], which asks the JIT about it.
+const CALL_SAMPLING_PERIOD: u32 = 128;
+
+/// The arguments of a call from Rust, the receiver first.
+pub type Arguments<'a> = &'a [&'a dyn ToJava];
+
+#[derive(Clone, Copy)]
+pub(crate) enum Route {
+    Interpreted(Perm<Body>),
+    Native(NativeFn),
+    Compiled(jit::Entry),
+}
+
+impl Vm {
+    /// Counts a call and says how to make it. Unless it fails it moves no object, so the arguments need no roots.
+    #[inline]
+    pub(crate) fn route(&self, method: MethodRef) -> JavaResult<Route> {
+        if let Some(native) = method.native {
+            return Ok(Route::Native(native));
+        }
+        if !method.has_code() {
+            return Err(self.raise(LinkError::NoBody(method)));
+        }
+        method.profile.invocations.bump();
+        if let Some(entry) = jit::entry_for(self, method) {
+            method.interpreted.divert_calls();
+            return Ok(Route::Compiled(entry));
+        }
+        let body = self.body_of(method)?;
+        method.interpreted.sample_calls(if self.options.stress.compile { 2 } else { CALL_SAMPLING_PERIOD });
+        Ok(Route::Interpreted(body))
+    }
+
+    #[inline]
+    pub(crate) fn follow(&self, route: Route, method: MethodRef, arguments: &[u64]) -> JavaResult<u64> {
+        match route {
+            Route::Interpreted(body) => self.interpret(body, arguments),
+            Route::Compiled(entry) => jit::call(self, entry, method, arguments),
+            Route::Native(native) => self.with_activation(Activation::Native(method), || {
+                if method.is_synchronized() {
+                    return self.call_synchronized_native(native, method, arguments);
+                }
+                native(self, method, arguments)
+            }),
+        }
+    }
+
+    #[cold]
+    fn call_synchronized_native(&self, native: NativeFn, method: MethodRef, arguments: &[u64]) -> JavaResult<u64> {
+        let values = self.argument_values(method, arguments);
+        let lock = match values.first() {
+            Some(Value::Object(Some(receiver))) if !method.is_static() => receiver.clone(),
+            _ => self.mirror(method.class)?,
+        };
+        self.synchronized(&lock, || native(self, method, &words_of(&values)))
+    }
+
+    /// Puts the arguments of a call of `method` where a collection cannot lose them.
+    pub fn argument_values(&self, method: MethodRef, mut words: &[u64]) -> Vec<Value> {
+        let next = |kind: Kind| {
+            let value = Value::from_word(self, Some(kind), words[0]);
+            words = &words[kind.words().into()..];
+            value
+        };
+        method.argument_kinds().map(next).collect()
+    }
+
+    /// Runs exactly `method`, whose class is initialised, on the words that the bytecode would push.
+    #[inline]
+    pub fn call_with_words(&self, method: MethodRef, words: &[u64]) -> JavaResult<u64> {
+        assert_eq!(words.len(), usize::from(method.argument_words), "the arguments of {method}");
+        self.follow(self.route(method)?, method, words)
+    }
+
+    /// Runs exactly `method`. If it is static, its class is initialised first.
+    pub fn call_with_values(&self, method: MethodRef, arguments: &[Value]) -> JavaResult<Value> {
+        assert!(method.argument_kinds().map(Some).eq(arguments.iter().map(Value::kind)), "the arguments of {method}");
+        if method.is_static() {
+            self.initialise(method.class)?;
+        }
+        Ok(Value::from_word(self, method.result, self.call_with_words(method, &words_of(arguments))?))
+    }
+
+    /// Like [`Vm::call_with_values`], with conversions. A result type of `()` drops any result.
+    pub fn call<T: FromJava>(&self, method: MethodRef, arguments: Arguments<'_>) -> JavaResult<T> {
+        assert!(T::KIND.is_none() || T::KIND == method.result, "the result of {method}");
+        let values = arguments.iter().map(|argument| argument.to_value(self)).collect::<JavaResult<Vec<_>>>()?;
+        T::from_word(self, self.call_with_values(method, &values)?.word())
+    }
+
+    /// Calls a static method of a class that the boot loader finds.
+    pub fn call_static<T: FromJava>(
+        &self,
+        class: &str,
+        name: &str,
+        descriptor: &str,
+        arguments: Arguments<'_>,
+    ) -> JavaResult<T> {
+        self.call(self.method(self.boot_class(class)?, name, descriptor)?, arguments)
+    }
+
+    /// Calls a method of the receiver's class. `arguments` leaves the receiver out.
+    pub fn call_virtual<T: FromJava>(
+        &self,
+        receiver: &Obj,
+        name: &str,
+        descriptor: &str,
+        arguments: Arguments<'_>,
+    ) -> JavaResult<T> {
+        self.call(self.method(receiver.class(), name, descriptor)?, &with_receiver(receiver, arguments))
+    }
+
+    /// `new class(arguments)`, by the constructor with this descriptor.
+    pub fn construct(&self, class: ClassRef, descriptor: &str, arguments: Arguments<'_>) -> JavaResult<Obj> {
+        let constructor = self.method(class, "<init>", descriptor)?;
+        let object = self.new_instance(class)?;
+        self.call::<()>(constructor, &with_receiver(&object, arguments))?;
+        Ok(object)
+    }
+}
+
+fn with_receiver<'a>(receiver: &'a Obj, arguments: Arguments<'a>) -> SmallVec<[&'a dyn ToJava; 8]> {
+    std::iter::once(receiver as &dyn ToJava).chain(arguments.iter().copied()).collect()
+}
+
+fn words_of(values: &[Value]) -> SmallVec<[u64; 8]> {
+    let words = |value: &Value| std::iter::repeat_n(value.word(), value.kind().map_or(0, Kind::words).into());
+    values.iter().flat_map(words).collect()
+}
