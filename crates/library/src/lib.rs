@@ -2,3 +2,4 @@
 
 pub mod embedded;
 pub mod linkers;
+pub mod sources;

@@ -27,6 +27,7 @@ mod library;
 pub mod natives;
 pub mod objects;
 mod options;
+pub mod pattern;
 mod perm;
 pub mod threads;
 mod vm;

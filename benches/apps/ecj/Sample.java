@@ -1,0 +1,1 @@
+../javac/Sample.java

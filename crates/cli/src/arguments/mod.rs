@@ -1,0 +1,91 @@
+//! The command line: `java`'s spellings are rewritten as long options, and then clap reads them all.
+
+mod argument_file;
+mod java_style;
+mod run_options;
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use clap::{Args, CommandFactory, FromArgMatches, Parser, ValueEnum};
+
+use crate::error::Result;
+pub use run_options::{Invocation, optimizations};
+
+const EXAMPLES: &str = "\
+PROGRAM is a .j (Jasmin), .java, .class or .jar file, or a main class with -cp. Options come before it, and
+everything after it belongs to the program.
+
+Examples:
+  cortado Hello.java
+  cortado -Xmx64m -cp out com.example.Main input.txt
+  cortado -jar app.jar
+  cortado asm Hello.j -d out";
+
+/// A small JVM that shows its work
+#[derive(Debug, Parser)]
+#[command(name = "cortado", version, after_help = EXAMPLES, args_override_self = true)]
+pub enum Command {
+    /// Run a program; the word `run` may be left out
+    Run(Invocation),
+    /// Assemble Jasmin text into class files
+    Asm(Asm),
+    /// Print class files as Jasmin text
+    Disasm(Disasm),
+    /// List the optimisations that --disable can name
+    Passes(Formatted),
+    /// Print a script that completes these commands in a shell
+    Completions { shell: clap_complete::Shell },
+    /// What `-version` stands for.
+    #[command(hide = true)]
+    JavaVersion {
+        #[arg(long)]
+        jdk: Option<OsString>,
+    },
+}
+
+#[derive(Debug, Args)]
+pub struct Asm {
+    #[arg(required = true, value_name = "FILE.j")]
+    pub files: Vec<PathBuf>,
+    /// Where to put the class files, each in the folder of its package
+    #[arg(short = 'd', long = "directory", value_name = "DIR", default_value = ".")]
+    pub folder: PathBuf,
+}
+
+#[derive(Debug, Args)]
+pub struct Disasm {
+    #[arg(required = true, value_name = "FILE.class")]
+    pub files: Vec<PathBuf>,
+}
+
+#[derive(Debug, Args)]
+pub struct Formatted {
+    /// How to print the report
+    #[arg(long, value_enum, default_value_t)]
+    pub format: Format,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
+pub enum Format {
+    #[default]
+    Text,
+    Json,
+}
+
+pub fn parse(arguments: Vec<OsString>) -> Result<Command> {
+    let grammar = Command::command();
+    let arguments = java_style::rewrite(&grammar, arguments)?;
+    let mut matches = grammar.try_get_matches_from(["cortado".into()].into_iter().chain(arguments))?;
+    Ok(Command::from_arg_matches_mut(&mut matches)?)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_grammar_is_consistent() {
+        Command::command().debug_assert();
+    }
+}

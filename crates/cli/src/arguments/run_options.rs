@@ -1,0 +1,172 @@
+//! The options of every command that runs a program.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, ValueEnum, ValueHint};
+use cortado_library::sources::{JdkChoice, Target};
+use cortado_optimizer::PASSES;
+use cortado_runtime::{Options, Stress, Tier};
+
+const MIN_HEAP: usize = 2 << 20;
+const STACK_SIZES: std::ops::RangeInclusive<usize> = 128 << 10..=1 << 30;
+
+/// A program, its arguments, and the VM to run it on.
+#[derive(Clone, Debug, Args)]
+#[command(next_help_heading = "Running the program")]
+pub struct Invocation {
+    /// The highest tier used; -Xint means interpreter
+    #[arg(long, default_value_t, value_parser = tier())]
+    pub tier: Tier,
+    /// Switch optimisations off, by the names in `cortado passes`
+    #[arg(long, value_name = "PASS,...", value_delimiter = ',', value_parser = optimization(), hide_possible_values = true)]
+    pub disable: Vec<String>,
+    /// Keep methods out of line that match Class.method, with * as a wildcard
+    #[arg(long, value_name = "PATTERN")]
+    pub dont_inline: Vec<String>,
+    /// The class library [default: JAVA_HOME, then the java on PATH, then none, the embedded library]
+    #[arg(long, value_name = "DIR|none", value_hint = ValueHint::DirPath)]
+    pub jdk: Option<OsString>,
+    /// Print one line for each event on standard error
+    #[arg(long, value_name = "EVENT,...", value_delimiter = ',')]
+    pub log: Vec<Logged>,
+    /// Compile early, fail guards at random, collect often
+    #[arg(long, value_name = "MODE,...", value_delimiter = ',')]
+    pub stress: Vec<StressMode>,
+    /// Where the random choices of --stress start from
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    pub seed: u64,
+    /// Compile on the program's own thread, so that every run makes the same decisions; also -Xbatch
+    #[arg(long)]
+    pub synchronous: bool,
+    /// At exit, write counts of allocation, collection and compilation as JSON
+    #[arg(long, value_name = "FILE")]
+    pub stats: Option<PathBuf>,
+    /// Folders and jars, separated by colons; also -cp and -classpath
+    #[arg(long, value_name = "PATH")]
+    pub class_path: Option<OsString>,
+    /// PROGRAM is a jar, whatever its name; also -jar
+    #[arg(long)]
+    pub jar: bool,
+    /// Set a system property, as in -Dname=value
+    #[arg(short = 'D', value_name = "NAME=VALUE")]
+    pub properties: Vec<String>,
+    /// The most that objects may take, such as 64m; also -Xmx64m
+    #[arg(long, value_name = "SIZE", value_parser = heap_size)]
+    pub max_heap: Option<usize>,
+    /// The size to which the heap grows freely; also -Xms
+    #[arg(long, value_name = "SIZE", value_parser = size)]
+    pub initial_heap: Option<usize>,
+    /// The size of each thread's stack; also -Xss
+    #[arg(long, value_name = "SIZE", value_parser = stack_size)]
+    pub stack_size: Option<usize>,
+    /// Each of -ea, -da, -esa and -dsa, as written.
+    #[arg(long, hide = true)]
+    pub assertions: Vec<String>,
+    /// A .j, .java, .class or .jar file, or a main class
+    #[arg(value_name = "PROGRAM", value_hint = ValueHint::FilePath, help_heading = None)]
+    pub program: OsString,
+    /// What the program's main method receives
+    #[arg(value_name = "ARGS", help_heading = None)]
+    pub arguments: Vec<OsString>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum Logged {
+    Compile,
+    Deopt,
+    Gc,
+    Class,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum StressMode {
+    Compile,
+    Deopt,
+    Gc,
+}
+
+impl Invocation {
+    pub fn target(&self) -> Target {
+        if self.jar { Target::Jar(self.program.clone().into()) } else { self.program.as_os_str().into() }
+    }
+
+    pub fn jdk_choice(&self) -> JdkChoice {
+        self.jdk.as_deref().map(JdkChoice::from).unwrap_or_default()
+    }
+
+    pub fn system_properties(&self) -> Vec<(String, String)> {
+        let pairs = self.properties.iter().map(|property| property.split_once('=').unwrap_or((property, "")));
+        pairs.map(|(name, value)| (name.to_owned(), value.to_owned())).collect()
+    }
+
+    pub fn vm_options(&self) -> Options {
+        let defaults = Options::default();
+        let stresses = |mode| self.stress.contains(&mode);
+        Options {
+            tier: self.tier,
+            max_heap: self.max_heap,
+            initial_heap: self.initial_heap,
+            stack_size: self.stack_size.unwrap_or(defaults.stack_size),
+            disabled: self.disable.clone(),
+            dont_inline: self.dont_inline.clone(),
+            compile_synchronously: self.synchronous,
+            stress: Stress {
+                compile: stresses(StressMode::Compile),
+                deopt: stresses(StressMode::Deopt),
+                gc: stresses(StressMode::Gc),
+                seed: self.seed,
+            },
+        }
+    }
+}
+
+/// The name and summary of everything that `--disable` can name.
+pub fn optimizations() -> impl Iterator<Item = (&'static str, &'static str)> {
+    let collector = (Options::STRING_DEDUPLICATION, "let equal strings that survive a collection share one array");
+    PASSES.iter().map(|pass| (pass.name, pass.summary)).chain([collector])
+}
+
+pub fn optimization() -> PossibleValuesParser {
+    PossibleValuesParser::new(optimizations().map(|(name, _)| name))
+}
+
+fn tier() -> impl TypedValueParser<Value = Tier> {
+    let named = |name: String| Tier::ALL.into_iter().find(|tier| tier.name() == name).unwrap_or_default();
+    PossibleValuesParser::new(Tier::ALL.map(Tier::name)).map(named)
+}
+
+/// Bytes, written as `java` takes them: digits, and perhaps one of k, m, g and t.
+fn size(text: &str) -> Result<usize, String> {
+    let digits = text.trim_end_matches(|unit: char| unit.is_ascii_alphabetic());
+    let shift = ["", "k", "m", "g", "t"].iter().position(|unit| unit.eq_ignore_ascii_case(&text[digits.len()..]));
+    let (Ok(count), Some(shift)) = (digits.parse::<usize>(), shift) else {
+        return Err("a size is a whole number of bytes, or of k, m or g, as in 64m".into());
+    };
+    count.checked_mul(1 << (10 * shift)).ok_or_else(|| "the size is too large".into())
+}
+
+fn heap_size(text: &str) -> Result<usize, String> {
+    let bytes = size(text)?;
+    if bytes < MIN_HEAP { Err(format!("the heap needs at least {}m", MIN_HEAP >> 20)) } else { Ok(bytes) }
+}
+
+fn stack_size(text: &str) -> Result<usize, String> {
+    let (least, most) = (STACK_SIZES.start() >> 10, STACK_SIZES.end() >> 30);
+    let bytes = Some(size(text)?).filter(|bytes| STACK_SIZES.contains(bytes));
+    bytes.ok_or_else(|| format!("a stack takes from {least}k to {most}g"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::size;
+
+    #[test]
+    fn sizes_are_read_as_java_reads_them() {
+        assert_eq!(["4096", "3k", "64M", "2g"].map(size), [4096, 3 << 10, 64 << 20, 2 << 30].map(Ok));
+        for wrong in ["", "m", "1.5g", "64mb", "-1", "99999999999t"] {
+            assert!(size(wrong).is_err(), "{wrong}");
+        }
+    }
+}

@@ -1,0 +1,21 @@
+//! Tests of the whole product, with `java` as the oracle. `docs/testing.md` says how to add one and how to run a few.
+
+mod applications;
+mod command_line;
+mod conformance;
+mod oracle;
+mod plan;
+#[path = "../support/mod.rs"]
+mod support;
+
+use std::process::ExitCode;
+
+fn main() -> ExitCode {
+    // SAFETY: this is the first thing that the only thread does.
+    unsafe { support::isolate_environment() };
+    let mut plan = plan::Plan::default();
+    command_line::add_to(&mut plan);
+    conformance::add_to(&mut plan);
+    applications::add_to(&mut plan);
+    libtest_mimic::run(&libtest_mimic::Arguments::from_args(), plan.into_trials()).exit_code()
+}
