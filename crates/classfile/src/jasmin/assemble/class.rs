@@ -77,7 +77,11 @@ impl<'s> ParsedClass<'s> {
         let mut in_header = true;
         loop {
             tokens.end_line()?;
-            let starts_preamble = matches!(tokens.peek.text, ".bytecode" | ".source") && !in_header;
+            let starts_preamble = match tokens.peek.text {
+                ".bytecode" => !in_header || preamble.version.is_some(),
+                ".source" => !in_header || preamble.source_file.is_some(),
+                _ => false,
+            };
             if starts_preamble || matches!(tokens.peek.text, "" | ".class" | ".interface") {
                 break;
             }
