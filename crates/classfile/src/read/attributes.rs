@@ -123,6 +123,12 @@ impl<'a> Attributes<'a> {
         self.read(name, |data| data.table()?.map(|[class]| self.pool.class_name(class)).collect())
     }
 
+    /// Whether there is a run-time visible annotation of the type with this descriptor.
+    pub fn has_annotation(self, descriptor: &str) -> bool {
+        let mut types = self.get("RuntimeVisibleAnnotations").into_iter().flat_map(super::annotations::type_indices);
+        types.any(|index| self.pool.raw_utf8(index).is_ok_and(|name| name == descriptor.as_bytes()))
+    }
+
     /// The generic signature of a class, field, method or record component.
     pub fn signature(self) -> Result<Option<&'a str>> {
         self.text("Signature")

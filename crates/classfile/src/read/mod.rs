@@ -3,6 +3,7 @@
 //! Parsing only finds where each constant and member starts. Names, code and attributes are borrowed from the
 //! original bytes when someone asks, so a class in a mapped JDK image is never copied, and most of it is never read.
 
+mod annotations;
 mod attributes;
 mod class;
 mod code;

@@ -20,8 +20,8 @@ pub(super) enum Resolved {
     Field(FieldRef),
     /// The class that the entry names, and the method found from there.
     Method(ClassRef, MethodRef),
-    /// The static method that stands for a signature-polymorphic one.
-    Adapter(MethodRef),
+    /// A call that the library has decided, such as one of a signature-polymorphic method.
+    Bound(Binding),
     Constant(Constant),
     Failed(Thrown),
 }

@@ -9,6 +9,8 @@ use crate::natives::NativeFn;
 use crate::perm::Perm;
 use crate::{Vm, interpreter, jit};
 
+const STABLE: &str = "Ljdk/internal/vm/annotation/Stable;";
+
 pub type FieldRef = Perm<Field>;
 pub type MethodRef = Perm<Method>;
 
@@ -43,6 +45,30 @@ impl Field {
 
     pub fn declaration(&self) -> Option<classfile::Field<'static>> {
         self.index.map(|index| self.class.class_file().field(index.into()))
+    }
+
+    /// Whether it is final, and even reflection cannot set it.
+    pub fn is_truly_final(&self) -> bool {
+        let in_record = self.class.superclass.is_some_and(|parent| parent.name == "java/lang/Record");
+        self.is_final() && (self.is_static() || self.class.is_hidden || in_record)
+    }
+
+    /// Whether the library promises that neither it, once it is not zero, nor the elements of its array change again.
+    pub fn is_marked_stable(&self) -> bool {
+        let marked = |field: classfile::Field<'_>| field.attributes().has_annotation(STABLE);
+        self.class.is_trusted() && self.declaration().is_some_and(marked)
+    }
+
+    /// Whether compiled code may take a value of this instance field, other than zero, as permanent.
+    pub fn is_stable(&self) -> bool {
+        // A method handle is a tree of constants. Its form and entry may be replaced, but only by ones that do the same.
+        let in_method_handle = self.class.package() == "java/lang/invoke"
+            && match self.name {
+                "target" => self.class.name != "java/lang/invoke/CallSite" && self.is_final(),
+                "vmentry" => true,
+                _ => self.is_final() || self.index.is_none(),
+            };
+        self.is_truly_final() || self.is_marked_stable() || in_method_handle
     }
 }
 
@@ -114,6 +140,11 @@ impl Method {
 
     pub fn declaration(&self) -> classfile::Method<'static> {
         self.class.class_file().method(self.index.into())
+    }
+
+    /// Whether it has one of the annotations by which the library speaks to the VM. They mean nothing on other classes.
+    pub fn is_marked(&self, annotation: &str) -> bool {
+        self.class.is_trusted() && self.declaration().attributes().has_annotation(annotation)
     }
 
     pub fn method_type(&self) -> MethodType<'static> {
