@@ -46,6 +46,12 @@ pub enum Binding {
 }
 
 impl ClassRef {
+    /// Says what the method entry at `index` of a generated class calls, whatever it names. The target must take and
+    /// return the same kinds as the entry.
+    pub fn bind_call(self, index: u16, binding: Binding) {
+        self.resolved.borrow_mut().insert(index, Resolved::Bound(binding));
+    }
+
     fn resolution(self, index: u16) -> Option<Resolved> {
         self.resolved.borrow().get(&index).cloned()
     }
@@ -165,10 +171,8 @@ impl Vm {
             let named = self.resolve_member_class(from, index)?;
             if let Some(method) = self.find_polymorphic_method(named, member.name) {
                 self.with_nests_known(from, || check_method_access(from, named, method))?;
-                return self
-                    .library
-                    .link_polymorphic_call(self, from, method, member.descriptor)
-                    .map(Resolved::Adapter);
+                let adapter = self.library.link_polymorphic_call(self, from, method, member.descriptor)?;
+                return Ok(Resolved::Bound(Binding::Direct(adapter)));
             }
             Ok(Resolved::Method(named, self.with_nests_known(from, || self.method_from(from, named, member))?))
         })?;
@@ -177,7 +181,7 @@ impl Vm {
 
     pub fn peek_call(&self, from: ClassRef, kind: InvokeKind, index: u16) -> Option<Binding> {
         let resolved = match from.resolution(index) {
-            Some(resolved @ (Resolved::Method(..) | Resolved::Adapter(_))) => resolved,
+            Some(resolved @ (Resolved::Method(..) | Resolved::Bound(_))) => resolved,
             Some(_) => return None,
             None => {
                 let (named, member) =
@@ -220,7 +224,7 @@ impl Vm {
     fn bind(&self, from: ClassRef, kind: InvokeKind, resolved: &Resolved) -> Result<Binding, LinkError> {
         let (named, method) = match *resolved {
             Resolved::Method(named, method) => (named, method),
-            Resolved::Adapter(adapter) => return Ok(Binding::Direct(adapter)),
+            Resolved::Bound(binding) => return Ok(binding),
             _ => unreachable!("a method entry resolves to a method"),
         };
         if method.is_static() != (kind == InvokeKind::Static) {
@@ -274,7 +278,7 @@ pub(super) fn number(constant: classfile::Constant<'_>) -> Option<Value> {
 fn field_from(from: ClassRef, named: ClassRef, member: MemberRef<'_>) -> Result<FieldRef, LinkError> {
     let MemberRef { name, descriptor, .. } = member;
     let missing = || LinkError::NoSuchField { class: named, name: name.into(), descriptor: descriptor.into() };
-    let field = named.find_field(name, descriptor).filter(|field| field.index.is_some()).ok_or_else(missing)?;
+    let field = named.find_field(name, descriptor).filter(|field| field.index.is_some() || from.is_trusted()).ok_or_else(missing)?;
     let allowed = from.can_access_member(named, field.class, field.flags.bits());
     if allowed { Ok(field) } else { Err(LinkError::InaccessibleField { from, field }) }
 }

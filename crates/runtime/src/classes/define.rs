@@ -230,9 +230,7 @@ impl Vm {
         if in_progress.borrow().iter().any(|(other, name)| *other == loader && name == file.name()) {
             return Err(self.throw("java/lang/ClassCircularityError", file.name()));
         }
-        if self.machine_stack_exhausted() {
-            return Err(self.stack_overflow());
-        }
+        self.check_stack()?;
         if file.super_name().is_none() && !(loader.is_boot() && file.name() == "java/lang/Object") {
             return Err(self.throw("java/lang/ClassFormatError", format!("{} has no superclass", file.name())));
         }

@@ -47,9 +47,7 @@ impl Vm {
 
     /// Runs a method from its start to its end.
     pub(crate) fn interpret(&self, body: Perm<Body>, arguments: &[u64]) -> JavaResult<u64> {
-        if self.machine_stack_exhausted() {
-            return Err(self.stack_overflow());
-        }
+        self.check_stack()?;
         let boundary = self.boundary();
         self.run_to(boundary, boundary.push_checked(self, body, arguments)?)
     }

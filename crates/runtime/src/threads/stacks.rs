@@ -103,6 +103,12 @@ impl Vm {
         (&raw const here).addr() < stacks.machine_limit.get() - stacks.allowance()
     }
 
+    /// Throws `StackOverflowError` if it is time to, for Rust code that recurses as deeply as its input says.
+    #[inline]
+    pub fn check_stack(&self) -> crate::JavaResult<()> {
+        if self.machine_stack_exhausted() { Err(self.stack_overflow()) } else { Ok(()) }
+    }
+
     /// Runs `work` with some of the reserve opened up. Returns `None` if it already is.
     pub(crate) fn with_stack_reserve<T>(&self, work: impl FnOnce() -> T) -> Option<T> {
         let stacks = &self.thread().stacks;
