@@ -278,7 +278,10 @@ pub(super) fn number(constant: classfile::Constant<'_>) -> Option<Value> {
 fn field_from(from: ClassRef, named: ClassRef, member: MemberRef<'_>) -> Result<FieldRef, LinkError> {
     let MemberRef { name, descriptor, .. } = member;
     let missing = || LinkError::NoSuchField { class: named, name: name.into(), descriptor: descriptor.into() };
-    let field = named.find_field(name, descriptor).filter(|field| field.index.is_some() || from.is_trusted()).ok_or_else(missing)?;
+    let field = named
+        .find_field(name, descriptor)
+        .filter(|field| field.index.is_some() || from.is_trusted())
+        .ok_or_else(missing)?;
     let allowed = from.can_access_member(named, field.class, field.flags.bits());
     if allowed { Ok(field) } else { Err(LinkError::InaccessibleField { from, field }) }
 }

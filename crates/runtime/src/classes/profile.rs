@@ -1,8 +1,9 @@
 //! What a method has been seen to do. The interpreter and baseline code count into these records, which never move.
 
 use std::cell::{Cell, RefCell};
+use std::mem::offset_of;
 
-use cortado_codegen::abi::{RECEIVER_ROWS, ReceiverProfile};
+use cortado_codegen::abi::{NULL_RECEIVERS, OTHER_RECEIVERS, RECEIVER_ROWS};
 use rustc_hash::FxHashMap;
 
 use crate::perm::{Arena, Perm};
@@ -53,39 +54,53 @@ impl BranchProfile {
     }
 }
 
+#[derive(Default)]
+#[repr(C)]
+struct TypeRow {
+    /// The class's hub, or zero while the row is free. Rows fill in order.
+    hub: Cell<u32>,
+    count: Counter,
+}
+
 /// The classes seen by a virtual call, `checkcast` or `instanceof`.
 #[derive(Default)]
-#[repr(transparent)]
-pub struct TypeProfile(pub ReceiverProfile);
+#[repr(C)]
+pub struct TypeProfile {
+    rows: [TypeRow; RECEIVER_ROWS],
+    /// Objects whose class found no free row.
+    pub others: Counter,
+    pub nulls: Counter,
+}
+
+const _: () =
+    assert!(offset_of!(TypeProfile, others) == OTHER_RECEIVERS && offset_of!(TypeProfile, nulls) == NULL_RECEIVERS);
 
 impl TypeProfile {
     #[inline(always)]
     pub(crate) fn row_of(&self, hub: u32) -> Option<usize> {
-        self.0.hubs.iter().position(|row| row.get() == hub)
+        self.rows.iter().position(|row| row.hub.get() == hub)
     }
 
     #[inline(always)]
     pub(crate) fn count(&self, row: usize) {
-        self.0.counts[row].update(|count| count.wrapping_add(1));
+        self.rows[row].count.bump();
     }
 
     /// Counts an object, and returns the row of its class if there is room for one.
     pub(crate) fn record(&self, hub: u32) -> Option<usize> {
-        let row = self.row_of(hub).or_else(|| self.row_of(0));
-        row.inspect(|&row| self.0.hubs[row].set(hub));
-        self.count(row.unwrap_or(RECEIVER_ROWS));
-        row
+        let Some(row) = self.row_of(hub).or_else(|| self.row_of(0)) else {
+            self.others.bump();
+            return None;
+        };
+        self.rows[row].hub.set(hub);
+        self.count(row);
+        Some(row)
     }
 
     pub fn classes(&self) -> impl Iterator<Item = (ClassRef, u32)> {
-        let used = self.0.hubs.iter().zip(&self.0.counts).take_while(|(hub, _)| hub.get() != 0);
+        let used = self.rows.iter().take_while(|row| row.hub.get() != 0);
         // SAFETY: a used row holds the hub address of an object.
-        used.map(|(hub, count)| (unsafe { ClassRef::of_hub_address(hub.get()) }, count.get()))
-    }
-
-    /// The objects whose class found no free row.
-    pub fn others(&self) -> u32 {
-        self.0.counts[RECEIVER_ROWS].get()
+        used.map(|row| (unsafe { ClassRef::of_hub_address(row.hub.get()) }, row.count.get()))
     }
 }
 

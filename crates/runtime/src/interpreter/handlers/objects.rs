@@ -74,7 +74,7 @@ fn find_answer(at: Cursor, object: Ref) -> bool {
 /// `r0 = r1 instanceof` the class of the [`TypeTest`] at `data`; with `CAST`, throws unless `r1` is one or is null.
 pub fn type_test<const CAST: bool>(at: Cursor, vm: &Vm) -> Cursor {
     let Some(object) = at.get::<Ref>(1).non_null() else {
-        at.site::<TypeTest>().seen.0.null_seen.set(true);
+        at.site::<TypeTest>().seen.nulls.bump();
         return after_type_test::<CAST>(at, vm, CAST);
     };
     match known_answer(at, object) {
