@@ -24,6 +24,7 @@ pub(crate) const AGE_MASK: u32 = 0b111 << AGE_SHIFT;
 pub const HASH_SHIFT: u32 = 4;
 
 /// The offset of element 0 in an array whose elements take `element_size` bytes.
+#[inline(always)]
 pub const fn array_base(element_size: u32) -> u32 {
     if element_size == 8 { 16 } else { 12 }
 }

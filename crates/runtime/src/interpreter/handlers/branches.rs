@@ -137,11 +137,12 @@ fn take_case(at: Cursor, vm: &Vm, target: &SwitchTarget) -> Cursor {
     at.jump(target.distance).run(vm)
 }
 
+/// Returns to the dispatch loop, so that the machine stack stays shallow even if some handler's last call is not a jump.
 #[cold]
 #[inline(never)]
 fn periodic_jump(at: Cursor, vm: &Vm, distance: i32, header: Bci) -> Cursor {
     let target = at.jump(distance);
-    if distance > 0 { target } else { checkpoint(target, vm, header) }.run(vm)
+    if distance > 0 { target } else { checkpoint(target, vm, header) }
 }
 
 /// The frame is as it would be before the instruction at `header`.
