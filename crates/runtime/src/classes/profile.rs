@@ -32,6 +32,7 @@ impl Counter {
         self.0.get()
     }
 
+    #[inline(always)]
     pub fn address(&self) -> usize {
         self.0.as_ptr().expose_provenance()
     }
