@@ -1,5 +1,23 @@
 //! What the Java class library needs from Cortado: class sources, natives and call-site linkers.
+//!
+//! Start at [`Jvm`], which is a VM together with its library. `docs/library.md` is the tour.
 
+mod boot;
+mod call_sites;
 pub mod embedded;
+mod hooks;
+mod jvm;
 pub mod linkers;
+mod loading;
+mod mirrors;
+mod modules;
+mod natives;
+mod settings;
 pub mod sources;
+mod stack;
+mod state;
+mod threads;
+
+pub use jvm::{Failure, Jvm};
+pub use loading::load_class;
+pub use settings::{Assertions, Settings};

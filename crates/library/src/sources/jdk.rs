@@ -112,7 +112,8 @@ impl Jdk {
 }
 
 fn java_on_path() -> Option<PathBuf> {
-    let is_program = |path: &PathBuf| path.metadata().is_ok_and(|it| it.is_file() && it.permissions().mode() & 0o111 != 0);
+    let is_program =
+        |path: &PathBuf| path.metadata().is_ok_and(|it| it.is_file() && it.permissions().mode() & 0o111 != 0);
     env::split_paths(&env::var_os("PATH")?).map(|folder| folder.join("java")).find(is_program)
 }
 

@@ -1,8 +1,8 @@
 //! From what a user names on the command line to a main class and a class path.
 
+use std::env;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
-use std::env;
 
 use super::class_path::{ClassPath, Contents};
 use super::error::{Result, SourceError};

@@ -45,7 +45,10 @@ impl Folder {
         let location = [1 << 3, 1, 2 << 3, 11, 3 << 3, 21, 4 << 3, 28, 6 << 3, compressed_size, 7 << 3, 8, 0];
         let tables = [0xCAFE_DADA, 1 << 16, 0, 1, 1, location.len() as u32, strings.len() as u32, u32::MAX, 0];
         let class = [0xCA, 0xFE, 0xBA, 0xBE, 0, 0, 0, version + 44];
-        self.file("jdk/lib/modules", [tables.map(u32::to_ne_bytes).as_flattened(), &location, strings, &class].concat());
+        self.file(
+            "jdk/lib/modules",
+            [tables.map(u32::to_ne_bytes).as_flattened(), &location, strings, &class].concat(),
+        );
         Jdk::find(&JdkChoice::Home(self.0.path().join("jdk")))
     }
 

@@ -181,12 +181,24 @@ impl Vm {
         (0..class.methods.len()).map(move |index| self.method_at(class, index))
     }
 
+    /// The twin of a replaced method that runs its bytecode. Called from the native, it takes its place in stack walks.
+    pub fn without_native(&self, method: MethodRef) -> MethodRef {
+        let twin = || self.new_method(method.class, method.index.into(), false);
+        *self.classes.without_natives.borrow_mut().entry(method).or_insert_with(twin)
+    }
+
     fn make_method(&self, class: ClassRef, index: usize) -> MethodRef {
+        let method = self.new_method(class, index, true);
+        class.methods[index].set(Some(method));
+        method
+    }
+
+    fn new_method(&self, class: ClassRef, index: usize, bind_native: bool) -> MethodRef {
         let declared = class.class_file().method(index);
         let (name, descriptor, flags) = (declared.name(), declared.descriptor(), declared.flags());
         let method_type = declared.method_type().expect("checked when the class was defined");
-        let may_be_native = class.is_trusted() || flags.contains(MethodFlags::NATIVE);
-        let method = self.arena.keep(Method {
+        let may_be_native = bind_native && (class.is_trusted() || flags.contains(MethodFlags::NATIVE));
+        self.arena.keep(Method {
             interpreted: Default::default(),
             argument_words: method_type.parameter_words() + u16::from(!declared.is_static()),
             flags,
@@ -198,8 +210,6 @@ impl Vm {
             name,
             descriptor,
             jit: Default::default(),
-        });
-        class.methods[index].set(Some(method));
-        method
+        })
     }
 }

@@ -36,12 +36,13 @@ pub(crate) struct Classes {
     /// In order of definition.
     all: RefCell<Vec<ClassRef>>,
     hidden_count: Cell<u32>,
+    without_natives: RefCell<rustc_hash::FxHashMap<MethodRef, MethodRef>>,
 }
 
 impl Classes {
     pub fn new(arena: &Arena) -> Self {
         let boot_loader = arena.keep(Loader::boot());
-        Self { boot_loader, core: OnceCell::new(), all: RefCell::default(), hidden_count: Cell::new(0) }
+        Self { boot_loader, core: OnceCell::new(), all: RefCell::default(), hidden_count: Cell::new(0), without_natives: RefCell::default() }
     }
 }
 

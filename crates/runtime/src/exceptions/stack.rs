@@ -23,6 +23,15 @@ impl Frame {
 impl Vm {
     /// Shows `visit` the frames of `thread`, newest first, until it breaks. It must not allocate or run Java code.
     pub fn walk_stack(&self, thread: &Thread, mut visit: impl FnMut(Frame) -> ControlFlow<()>) {
+        let mut newer: Option<MethodRef> = None;
+        let mut visit = |frame: Frame| {
+            let is_twin = |newer: MethodRef| {
+                frame.method.native.is_some()
+                    && newer.native.is_none()
+                    && (newer.class, newer.index) == (frame.method.class, frame.method.index)
+            };
+            if newer.replace(frame.method).is_some_and(is_twin) { ControlFlow::Continue(()) } else { visit(frame) }
+        };
         let _ = thread.stacks.activations().iter().rev().try_for_each(|&activation| match activation {
             Activation::Interpreted(frames) => frames.frames().try_for_each(&mut visit),
             Activation::Compiled(frames) => frames.walk(self, thread, &mut visit),

@@ -42,6 +42,11 @@ impl Vm {
         self.non_null(self.allocate(class, 0)?)
     }
 
+    /// An instance of a concrete class that may not be initialised yet. No code must see it until that is.
+    pub fn new_uninitialised(&self, class: ClassRef) -> JavaResult<Obj> {
+        self.non_null(self.allocate(class, 0)?)
+    }
+
     /// Runs a full collection, as `System.gc` does.
     pub fn collect(&self) {
         self.with_heap(|heap, buffer, roots| heap.collect(buffer, Cause::Requested, roots));

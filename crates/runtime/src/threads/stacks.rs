@@ -111,15 +111,17 @@ impl Vm {
 
     /// Runs `work` with some of the reserve opened up. Returns `None` if it already is.
     pub(crate) fn with_stack_reserve<T>(&self, work: impl FnOnce() -> T) -> Option<T> {
-        let stacks = &self.thread().stacks;
-        if stacks.overflowing.replace(true) {
-            return None;
-        }
+        (!self.thread().stacks.overflowing.get()).then(|| self.with_room_to_spare(work))
+    }
+
+    /// Runs `work`, which cannot be abandoned halfway, with room to finish however deep the stack already is.
+    pub fn with_room_to_spare<T>(&self, work: impl FnOnce() -> T) -> T {
+        let was_open = self.thread().stacks.overflowing.replace(true);
         self.publish_stack_limits();
         let result = work();
-        stacks.overflowing.set(false);
+        self.thread().stacks.overflowing.set(was_open);
         self.publish_stack_limits();
-        Some(result)
+        result
     }
 
     /// Puts the current thread's limits where interpreted and compiled code check them.

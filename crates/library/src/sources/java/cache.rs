@@ -3,6 +3,7 @@
 //! A jar is replaced by renaming and read through a mapping. So concurrent runs need no lock: each sees a whole
 //! compilation, and goes on seeing it when another run replaces or removes the file.
 
+use std::env;
 use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
@@ -10,7 +11,6 @@ use std::io::{self, BufWriter, Write};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
-use std::env;
 
 use cortado_classfile::ClassFile;
 use rawzip::ZipArchiveWriter;

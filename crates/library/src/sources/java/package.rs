@@ -37,7 +37,10 @@ mod tests {
 
     #[test]
     fn looks_past_comments() {
-        assert_eq!(declared_in("\u{feff}// package no;\r\n/* package\nno; */ package a /**/ . café;class C {}"), "a/café");
+        assert_eq!(
+            declared_in("\u{feff}// package no;\r\n/* package\nno; */ package a /**/ . café;class C {}"),
+            "a/café"
+        );
         assert_eq!(declared_in("import java.util.*; // package no;"), "");
         assert_eq!(declared_in("/* never closed"), "");
     }

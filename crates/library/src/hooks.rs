@@ -1,0 +1,59 @@
+//! Answers the runtime's questions.
+
+use cortado_runtime::classes::Class;
+use cortado_runtime::natives::NativeFn;
+use cortado_runtime::{ClassRef, JavaResult, Library, LoaderRef, MethodRef, Obj, Value, Vm};
+
+use crate::state::State;
+use crate::{call_sites, loading, mirrors, natives, threads};
+
+impl Library for State {
+    fn java_release(&self) -> u32 {
+        self.release()
+    }
+
+    fn load_class(&self, vm: &Vm, loader: LoaderRef, name: &str) -> JavaResult<Option<ClassRef>> {
+        loading::find(vm, loader, name)
+    }
+
+    fn native(&self, class: &Class, name: &str, descriptor: &str) -> Option<NativeFn> {
+        natives::find(self, class, name, descriptor)
+    }
+
+    fn hidden_fields(&self, class_name: &str) -> &'static [(&'static str, &'static str)] {
+        match class_name {
+            "java/lang/Class" => mirrors::hidden_fields(self.release()),
+            "java/lang/ClassLoader" => &[(loading::LOADER_FIELD, "J")],
+            _ => &[],
+        }
+    }
+
+    fn fill_mirror(&self, vm: &Vm, class: ClassRef, mirror: &Obj) -> JavaResult<()> {
+        mirrors::fill(vm, class, mirror)
+    }
+
+    fn describe_home(&self, vm: &Vm, class: ClassRef) -> String {
+        mirrors::describe_home(vm, class)
+    }
+
+    fn link_call_site(&self, vm: &Vm, caller: MethodRef, index: u16) -> JavaResult<MethodRef> {
+        call_sites::link_standard(vm, caller, index)?
+            .ok_or_else(|| vm.throw("java/lang/BootstrapMethodError", format!("cannot link a call site in {caller}")))
+    }
+
+    fn link_polymorphic_call(&self, vm: &Vm, _: ClassRef, method: MethodRef, _: &str) -> JavaResult<MethodRef> {
+        Err(vm.throw("java/lang/UnsatisfiedLinkError", method.signature()))
+    }
+
+    fn resolve_constant(&self, vm: &Vm, class: ClassRef, index: u16) -> JavaResult<Value> {
+        Err(vm.throw("java/lang/BootstrapMethodError", format!("cannot resolve constant {index} of {class}")))
+    }
+
+    fn references_cleared(&self, vm: &Vm) {
+        threads::wake_reference_threads(vm);
+    }
+
+    fn blocked_on_lock(&self, vm: &Vm, blocked: bool) {
+        threads::note_blocked(vm, blocked);
+    }
+}

@@ -1,0 +1,7 @@
+//! `java.io`.
+
+mod streams;
+
+use super::table::ClassNatives;
+
+pub(super) const FILES: &[&[ClassNatives]] = &[streams::NATIVES];

@@ -1,0 +1,33 @@
+//! `System`, and the environment.
+
+use std::time::{Duration, SystemTime};
+
+use cortado_runtime::{Obj, Vm};
+
+use crate::natives::table::natives;
+
+const SYSTEM: &str = "java/lang/System";
+
+natives! {
+    "java/lang/System" {
+        "arraycopy" => Vm::copy_array,
+        "identityHashCode" => Vm::identity_hash_of,
+        "currentTimeMillis" => |_: &Vm| since_epoch().as_millis() as i64,
+        "nanoTime" => nano_time,
+        "setIn0" => |vm: &Vm, stream: Option<Obj>| vm.set_static(SYSTEM, "in", stream),
+        "setOut0" => |vm: &Vm, stream: Option<Obj>| vm.set_static(SYSTEM, "out", stream),
+        "setErr0" => |vm: &Vm, stream: Option<Obj>| vm.set_static(SYSTEM, "err", stream),
+        "mapLibraryName" => |_: &Vm, name: String| format!("lib{name}.so"),
+    }
+}
+
+pub(crate) fn since_epoch() -> Duration {
+    SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default()
+}
+
+pub(crate) fn nano_time(_: &Vm) -> i64 {
+    let mut now = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+    // SAFETY: the call writes only to `now`.
+    unsafe { libc::clock_gettime(libc::CLOCK_MONOTONIC, &raw mut now) };
+    now.tv_sec * 1_000_000_000 + now.tv_nsec
+}

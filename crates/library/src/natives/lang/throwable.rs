@@ -1,0 +1,54 @@
+//! Stack traces. A throwable keeps its frames as a `long[]`, and gets names and lines only if someone asks.
+
+use cortado_classfile::Primitive;
+use cortado_runtime::exceptions::Frame;
+use cortado_runtime::{JavaResult, MethodRef, Obj, Vm};
+
+use crate::natives::table::{natives, null};
+use crate::{modules, stack};
+
+natives! {
+    "java/lang/Throwable" {
+        "fillInStackTrace" => fill_in_stack_trace,
+    }
+    "java/lang/NullPointerException" {
+        "getExtendedNPEMessage" => null,
+    }
+    "java/lang/StackTraceElement" {
+        "initStackTraceElements([Ljava/lang/StackTraceElement;Ljava/lang/Throwable;" => elements_from_throwable,
+        "initStackTraceElements" => elements_from_backtrace,
+        // The original would start the module system.
+        replace "isHashedInJavaBase" => is_fixed_module,
+    }
+}
+
+fn fill_in_stack_trace(vm: &Vm, throwable: Obj) -> JavaResult<Obj> {
+    let class = throwable.class();
+    let builds_it =
+        |method: MethodRef| matches!(method.name, "fillInStackTrace" | "<init>") && class.is_subtype_of(method.class);
+    let frames: Vec<_> = stack::visible_frames(vm, vm.thread(), builds_it).into_iter().map(stack::pack).collect();
+    // With no room for the frames, the exception is still worth throwing.
+    if let Ok(backtrace) = vm.new_primitive_array(Primitive::Long, &frames) {
+        vm.set(&throwable, "backtrace", backtrace)?;
+        vm.set(&throwable, "depth", frames.len() as i32)?;
+    }
+    Ok(throwable)
+}
+
+fn frames_in(backtrace: Option<Obj>) -> impl Iterator<Item = Frame> {
+    // SAFETY: only `fill_in_stack_trace` writes the field, which reflection does not show.
+    backtrace.into_iter().flat_map(|array| array.to_vec()).map(|packed| unsafe { stack::unpack(packed) })
+}
+
+fn elements_from_throwable(vm: &Vm, elements: Obj, throwable: Obj) -> JavaResult<()> {
+    elements_from_backtrace(vm, elements, vm.get(&throwable, "backtrace")?)
+}
+
+fn elements_from_backtrace(vm: &Vm, elements: Obj, backtrace: Option<Obj>) -> JavaResult<()> {
+    let mut pairs = (0..elements.length()).zip(frames_in(backtrace));
+    pairs.try_for_each(|(index, frame)| stack::fill_element(vm, &vm.element(&elements, index)?, frame))
+}
+
+fn is_fixed_module(vm: &Vm, module: Obj) -> JavaResult<bool> {
+    Ok(vm.get::<Option<String>>(&module, "name")?.is_some_and(|name| modules::is_fixed(vm, &name)))
+}

@@ -1,0 +1,56 @@
+//! The Rust bodies of the class library's methods, grouped by the Java package that they serve.
+//!
+//! A method is looked up by name when it is first linked, so a difference between releases is one more name in a row.
+
+mod internal;
+mod io;
+mod lang;
+mod reflect;
+pub(crate) mod table;
+mod util;
+
+use std::sync::LazyLock;
+
+use cortado_classfile::MethodFlags;
+use cortado_runtime::classes::Class;
+use cortado_runtime::natives::{NativeFn, native};
+use rustc_hash::FxHashMap;
+
+use self::table::{ClassNatives, Row};
+use crate::modules;
+use crate::state::State;
+
+const PACKAGES: &[&[&[ClassNatives]]] = &[internal::FILES, io::FILES, lang::FILES, reflect::FILES, util::FILES];
+
+/// With these, a class tells JNI about itself.
+const JNI_SET_UP: [&str; 3] = ["registerNatives", "initIDs", "initNative"];
+
+static BY_CLASS: LazyLock<FxHashMap<&str, Vec<&[Row]>>> = LazyLock::new(|| {
+    let mut by_class = FxHashMap::<_, Vec<_>>::default();
+    for natives in PACKAGES.iter().copied().flatten().copied().flatten() {
+        by_class.entry(natives.class).or_default().push(natives.rows);
+    }
+    by_class
+});
+
+pub(crate) fn find(state: &State, class: &Class, name: &str, descriptor: &str) -> Option<NativeFn> {
+    if !class.is_trusted() {
+        return None;
+    }
+    let is_native = || {
+        let declared = class.file.as_ref().and_then(|file| file.find_method(name, descriptor));
+        declared.is_some_and(|method| method.flags().contains(MethodFlags::NATIVE))
+    };
+    let mut rows = BY_CLASS.get(class.name).into_iter().flatten().copied().flatten();
+    if let Some(row) = rows.find(|row| row.matches(name, descriptor) && row.replaces != is_native()) {
+        return Some(row.function);
+    }
+    if !state.modules_started.get() && modules::is_guarded(class, name) {
+        return Some(|vm, method, words| {
+            table::run_before(vm, method, words, |vm, class, arguments| {
+                modules::before_guarded(vm, class, arguments).map(|()| None)
+            })
+        });
+    }
+    (JNI_SET_UP.contains(&name) && descriptor == "()V" && is_native()).then_some(native(table::nothing))
+}

@@ -1,0 +1,94 @@
+//! `java.lang.reflect.Array`.
+
+use cortado_classfile::{FieldType, Primitive};
+use cortado_runtime::{ClassRef, JavaResult, MethodRef, Obj, Thrown, Value, Vm};
+
+use super::boxing;
+use crate::natives::table::natives;
+
+natives! {
+    "java/lang/reflect/Array" {
+        "getLength" => |vm: &Vm, array: Obj| component_of(vm, &array).map(|_| array.length() as i32),
+        "newArray" => |vm: &Vm, component, length| vm.new_array(array_class(vm, component, 1)?, length),
+        "multiNewArray" => new_multi_array,
+        "get" => get,
+        "set" => set,
+        raw "getBoolean" | "getByte" | "getChar" | "getShort" | "getInt" | "getLong" | "getFloat" | "getDouble"
+            => get_primitive,
+        raw "setBoolean" | "setByte" | "setChar" | "setShort" | "setInt" | "setLong" | "setFloat" | "setDouble"
+            => set_primitive,
+    }
+}
+
+fn illegal(vm: &Vm, message: Option<&str>) -> Thrown {
+    vm.throw_with("java/lang/IllegalArgumentException", "(Ljava/lang/String;)V", &[&message])
+}
+
+fn mismatch(vm: &Vm) -> Thrown {
+    illegal(vm, Some("argument type mismatch"))
+}
+
+fn component_of(vm: &Vm, array: &Obj) -> JavaResult<ClassRef> {
+    array.class().component.ok_or_else(|| illegal(vm, Some("Argument is not an array")))
+}
+
+fn checked_index(vm: &Vm, array: &Obj, index: i32) -> JavaResult<usize> {
+    let index = usize::try_from(index).ok().filter(|&index| index < array.length());
+    index.ok_or_else(|| vm.throw_with("java/lang/ArrayIndexOutOfBoundsException", "()V", &[]))
+}
+
+fn array_class(vm: &Vm, component: ClassRef, dimensions: usize) -> JavaResult<ClassRef> {
+    let inner = component.name.bytes().take_while(|&byte| byte == b'[').count();
+    if component.kind().is_none() || inner + dimensions > FieldType::MAX_DIMENSIONS {
+        return Err(illegal(vm, None));
+    }
+    (0..dimensions).try_fold(component, |class, _| vm.array_class(class))
+}
+
+fn new_multi_array(vm: &Vm, component: ClassRef, lengths: Obj) -> JavaResult<Obj> {
+    match &lengths.to_vec::<i32>()[..] {
+        [] => Err(illegal(vm, Some("Wrong number of dimensions"))),
+        lengths => vm.new_multi_array(array_class(vm, component, lengths.len())?, lengths),
+    }
+}
+
+fn get(vm: &Vm, array: Obj, index: i32) -> JavaResult<Value> {
+    let component = component_of(vm, &array)?;
+    boxing::boxed(vm, component, vm.element_value(&array, checked_index(vm, &array, index)?))
+}
+
+fn set(vm: &Vm, array: Obj, index: i32, object: Option<Obj>) -> JavaResult<()> {
+    let component = component_of(vm, &array)?;
+    if component.is_primitive() && object.is_none() {
+        return Err(illegal(vm, None));
+    }
+    let index = checked_index(vm, &array, index)?;
+    match boxing::converted(vm, object, component) {
+        Some(value) => vm.set_element(&array, index, value),
+        None if component.is_primitive() => Err(mismatch(vm)),
+        None => Err(illegal(vm, Some("array element type mismatch"))),
+    }
+}
+
+/// The array, its type of element and the index that a typed `get` or `set` starts with.
+fn primitive_place(vm: &Vm, words: &[u64]) -> JavaResult<(Obj, Primitive, usize)> {
+    let array = vm.non_null(cortado_runtime::Ref::from_raw(words[0] as u32))?;
+    let primitive = component_of(vm, &array)?.primitive;
+    let primitive = primitive.ok_or_else(|| illegal(vm, Some("Argument is not an array of primitive type")))?;
+    let index = checked_index(vm, &array, words[1] as i32)?;
+    Ok((array, primitive, index))
+}
+
+fn get_primitive(vm: &Vm, method: MethodRef, words: &[u64]) -> JavaResult<u64> {
+    let (array, stored, index) = primitive_place(vm, words)?;
+    let wanted = method.method_type().result().and_then(FieldType::primitive);
+    let value = wanted.and_then(|wanted| boxing::widened(stored, vm.element_value(&array, index), wanted));
+    value.map(|value| value.word()).ok_or_else(|| mismatch(vm))
+}
+
+fn set_primitive(vm: &Vm, method: MethodRef, words: &[u64]) -> JavaResult<u64> {
+    let (array, stored, index) = primitive_place(vm, words)?;
+    let given = method.method_type().parameters().last().and_then(FieldType::primitive);
+    let widened = |given: Primitive| boxing::widened(given, Value::from_word(vm, Some(given.kind()), words[2]), stored);
+    vm.set_element(&array, index, given.and_then(widened).ok_or_else(|| mismatch(vm))?).map(|()| 0)
+}

@@ -1,0 +1,12 @@
+//! `java.lang.reflect` and `jdk.internal.reflect`.
+
+mod array;
+pub(crate) mod boxing;
+mod calls;
+mod constant_pool;
+pub(crate) mod members;
+
+use super::table::ClassNatives;
+
+pub(super) const FILES: &[&[ClassNatives]] =
+    &[array::NATIVES, calls::NATIVES, constant_pool::NATIVES, members::NATIVES];

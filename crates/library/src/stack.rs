@@ -1,0 +1,103 @@
+//! A thread's frames as the class library wants to see them.
+
+use std::ops::ControlFlow;
+
+use cortado_classfile::MethodFlags;
+use cortado_runtime::exceptions::Frame;
+use cortado_runtime::threads::Thread;
+use cortado_runtime::{ClassRef, JavaResult, MethodRef, Obj, Vm};
+
+use crate::modules;
+use crate::state::LibraryState;
+
+/// The most frames that a stack trace holds, as on HotSpot.
+pub(crate) const MAX_DEPTH: usize = 1024;
+const NATIVE_LINE: i32 = -2;
+const UNKNOWN_LINE: i32 = -1;
+
+/// Whether stack traces leave the method out.
+pub(crate) fn is_hidden(method: MethodRef) -> bool {
+    method.class.is_hidden || method.is_marked("Ljdk/internal/vm/annotation/Hidden;")
+}
+
+pub(crate) fn is_caller_sensitive(method: MethodRef) -> bool {
+    method.is_marked("Ljdk/internal/reflect/CallerSensitive;")
+}
+
+/// Whether the method only passes on a reflective call or that of a method handle, and so is nobody's caller.
+pub(crate) fn is_go_between(method: MethodRef) -> bool {
+    let class = method.class;
+    let is_accessor = |class: ClassRef| class.name == "jdk/internal/reflect/MethodAccessorImpl";
+    class.is_trusted()
+        && (class.name == "java/lang/reflect/Method" && method.name == "invoke"
+            || class.ancestors().any(is_accessor)
+            || class.package() == "java/lang/invoke" && (is_hidden(method) || class.name.ends_with("$Holder")))
+}
+
+/// The newest frames that a stack trace shows, from the first that `skip` does not claim.
+pub(crate) fn visible_frames(vm: &Vm, thread: &Thread, mut skip: impl FnMut(MethodRef) -> bool) -> Vec<Frame> {
+    let mut frames = Vec::new();
+    vm.walk_stack(thread, |frame| {
+        if !(frames.is_empty() && skip(frame.method) || is_hidden(frame.method)) {
+            frames.push(frame);
+        }
+        if frames.len() < MAX_DEPTH { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+    });
+    frames
+}
+
+/// The first answer that `look` gives for a frame of the current thread, newest first.
+pub(crate) fn find_frame<T>(vm: &Vm, mut look: impl FnMut(Frame) -> Option<T>) -> Option<T> {
+    let mut answer = None;
+    vm.walk_stack(vm.thread(), |frame| {
+        answer = look(frame);
+        if answer.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    });
+    answer
+}
+
+/// A frame as a `long`, to keep in a Java object.
+pub(crate) fn pack(frame: Frame) -> i64 {
+    (frame.method.address() as i64) << 16 | i64::from(frame.bci as u16)
+}
+
+/// # Safety
+/// `packed` must come from [`pack`], in this VM.
+pub(crate) unsafe fn unpack(packed: i64) -> Frame {
+    // SAFETY: the caller's promise. Addresses have 47 bits, so none was lost.
+    Frame { method: unsafe { MethodRef::from_address((packed >> 16) as usize) }, bci: (packed as u16).into() }
+}
+
+pub(crate) fn fill_element(vm: &Vm, element: &Obj, frame: Frame) -> JavaResult<()> {
+    let class = frame.method.class;
+    let interned = |text: Option<&str>| text.map(|text| vm.interned_string(text)).transpose();
+    let line = match frame.line() {
+        _ if frame.method.flags.contains(MethodFlags::NATIVE) => NATIVE_LINE,
+        line => line.map_or(UNKNOWN_LINE, i32::from),
+    };
+    vm.set(element, "declaringClassObject", class)?;
+    vm.set(element, "declaringClass", vm.interned_string(&class.to_string())?)?;
+    vm.set(element, "methodName", vm.interned_string(frame.method.name)?)?;
+    vm.set(element, "fileName", interned(class.class_file().source_file())?)?;
+    vm.set(element, "lineNumber", line)?;
+    if let Some(loader) = vm.loader_object(class.loader) {
+        vm.set(element, "classLoaderName", vm.get::<Option<Obj>>(&loader, "name")?)?;
+    }
+    if let Some(module) = modules::named_module_of(vm, class)? {
+        vm.set(element, "moduleName", vm.interned_string(&module.name)?)?;
+        vm.set(element, "moduleVersion", interned(module.version(vm))?)?;
+    } else if vm.jdk().is_none() && class.loader.is_boot() {
+        vm.set(element, "moduleName", modules::BASE)?;
+    }
+    Ok(())
+}
+
+/// Another thread's `StackTraceElement[]`.
+pub(crate) fn trace_of(vm: &Vm, thread: &Thread) -> JavaResult<Obj> {
+    let class = vm.boot_class("java/lang/StackTraceElement")?;
+    let element = |frame| {
+        let element = vm.new_instance(class)?;
+        fill_element(vm, &element, frame).map(|()| element)
+    };
+    vm.new_array_of(class, visible_frames(vm, thread, |_| false).into_iter().map(element))
+}
