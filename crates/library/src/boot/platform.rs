@@ -3,7 +3,8 @@
 use std::env;
 use std::ffi::CStr;
 use std::io::{self, IsTerminal};
-use std::mem::MaybeUninit;
+
+use crate::natives::os::accounts::User;
 
 /// The locale as POSIX spells it, `language_COUNTRY.encoding@variant`, in Java's terms.
 #[derive(Debug, Default, PartialEq, Eq)]
@@ -50,7 +51,7 @@ impl Platform {
             display: locale("LC_MESSAGES"),
             format: locale("LC_CTYPE"),
             encoding: encoding.clone().unwrap_or_else(|| "ANSI_X3.4-1968".into()),
-            user: user_name_and_home(),
+            user: User::with_id(rustix::process::getuid().as_raw()).map(|user| (text(&user.name), text(&user.home))),
         }
     }
 
@@ -74,7 +75,7 @@ impl Platform {
             "java_io_tmpdir" => "/tmp",
             "os_arch" => "amd64",
             "os_name" => "Linux",
-            "os_version" => return kernel_release(),
+            "os_version" => return Some(text(rustix::system::uname().release())),
             "sun_arch_data_model" => "64",
             "sun_cpu_endian" => "little",
             "sun_io_unicode_encoding" => "UnicodeLittle",
@@ -88,6 +89,10 @@ impl Platform {
         };
         Some(text.to_owned())
     }
+}
+
+fn text(text: &CStr) -> String {
+    text.to_string_lossy().into_owned()
 }
 
 fn locale_name(category: &str) -> String {
@@ -106,27 +111,6 @@ fn environment_encoding() -> Option<String> {
         let encoding = CStr::from_ptr(libc::nl_langinfo_l(libc::CODESET, locale)).to_string_lossy().into_owned();
         libc::freelocale(locale);
         Some(encoding)
-    }
-}
-
-fn kernel_release() -> Option<String> {
-    let mut names = MaybeUninit::<libc::utsname>::uninit();
-    // SAFETY: on success `uname` has filled in the structure with terminated strings.
-    unsafe {
-        (libc::uname(names.as_mut_ptr()) == 0)
-            .then(|| CStr::from_ptr(names.assume_init_ref().release.as_ptr()).to_string_lossy().into_owned())
-    }
-}
-
-fn user_name_and_home() -> Option<(String, String)> {
-    let mut entry = MaybeUninit::<libc::passwd>::uninit();
-    let mut strings = [0; 4096];
-    let mut found = std::ptr::null_mut();
-    // SAFETY: `found` is null or points to `entry`, whose strings are terminated and lie in `strings`.
-    unsafe {
-        libc::getpwuid_r(libc::getuid(), entry.as_mut_ptr(), strings.as_mut_ptr(), strings.len(), &raw mut found);
-        let text = |pointer| CStr::from_ptr(pointer).to_string_lossy().into_owned();
-        found.as_ref().map(|entry| (text(entry.pw_name), text(entry.pw_dir)))
     }
 }
 

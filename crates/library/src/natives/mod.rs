@@ -5,9 +5,14 @@
 mod internal;
 mod io;
 mod lang;
+mod nio;
+pub(crate) mod os;
+mod process;
 mod reflect;
 pub(crate) mod table;
+mod unsupported;
 mod util;
+mod zip;
 
 use std::sync::LazyLock;
 
@@ -20,7 +25,17 @@ use self::table::{ClassNatives, Row};
 use crate::modules;
 use crate::state::State;
 
-const PACKAGES: &[&[&[ClassNatives]]] = &[internal::FILES, io::FILES, lang::FILES, reflect::FILES, util::FILES];
+const PACKAGES: &[&[&[ClassNatives]]] = &[
+    internal::FILES,
+    io::FILES,
+    lang::FILES,
+    nio::FILES,
+    process::FILES,
+    reflect::FILES,
+    unsupported::FILES,
+    util::FILES,
+    zip::FILES,
+];
 
 /// With these, a class tells JNI about itself.
 const JNI_SET_UP: [&str; 3] = ["registerNatives", "initIDs", "initNative"];
@@ -28,7 +43,7 @@ const JNI_SET_UP: [&str; 3] = ["registerNatives", "initIDs", "initNative"];
 static BY_CLASS: LazyLock<FxHashMap<&str, Vec<&[Row]>>> = LazyLock::new(|| {
     let mut by_class = FxHashMap::<_, Vec<_>>::default();
     for natives in PACKAGES.iter().copied().flatten().copied().flatten() {
-        by_class.entry(natives.class).or_default().push(natives.rows);
+        natives.classes.iter().for_each(|&class| by_class.entry(class).or_default().push(natives.rows));
     }
     by_class
 });
@@ -52,5 +67,8 @@ pub(crate) fn find(state: &State, class: &Class, name: &str, descriptor: &str) -
             })
         });
     }
-    (JNI_SET_UP.contains(&name) && descriptor == "()V" && is_native()).then_some(native(table::nothing))
+    if JNI_SET_UP.contains(&name) && descriptor == "()V" && is_native() {
+        return Some(native(table::nothing));
+    }
+    unsupported::refusal(class.name).filter(|_| is_native())
 }

@@ -3,9 +3,9 @@
 use cortado_runtime::natives::NativeFn;
 use cortado_runtime::{ClassRef, JavaResult, MethodRef, Value, Vm};
 
-/// The natives of one Java class.
+/// The natives of one Java class, or of several that releases move them between.
 pub(crate) struct ClassNatives {
-    pub class: &'static str,
+    pub classes: &'static [&'static str],
     pub rows: &'static [Row],
 }
 
@@ -38,10 +38,10 @@ impl Row {
 /// }
 /// ```
 macro_rules! natives {
-    ($($class:literal { $($($mode:ident)? $($name:literal)|+ => $function:expr,)* })*) => {
+    ($($($class:literal)|+ { $($($mode:ident)? $($name:literal)|+ => $function:expr,)* })*) => {
         pub(crate) const NATIVES: &[$crate::natives::table::ClassNatives] = &[$(
             $crate::natives::table::ClassNatives {
-                class: $class,
+                classes: &[$($class),+],
                 rows: &[$($crate::natives::table::natives!(@row [$($mode)?] &[$($name),+], $function)),*],
             }
         ),*];

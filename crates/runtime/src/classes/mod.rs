@@ -42,7 +42,13 @@ pub(crate) struct Classes {
 impl Classes {
     pub fn new(arena: &Arena) -> Self {
         let boot_loader = arena.keep(Loader::boot());
-        Self { boot_loader, core: OnceCell::new(), all: RefCell::default(), hidden_count: Cell::new(0), without_natives: RefCell::default() }
+        Self {
+            boot_loader,
+            core: OnceCell::new(),
+            all: RefCell::default(),
+            hidden_count: Cell::new(0),
+            without_natives: RefCell::default(),
+        }
     }
 }
 

@@ -149,10 +149,17 @@ impl Vm {
 
     /// Makes a system call that may block, on another OS thread if any Java thread could run meanwhile.
     pub fn blocking<T: Send + 'static>(&self, call: impl FnOnce() -> T + Send + 'static) -> T {
+        if self.is_alone() { call() } else { self.in_background(call) }
+    }
+
+    /// Whether no other Java thread can run until this one, or a signal, wakes it.
+    pub fn is_alone(&self) -> bool {
+        !self.others_want_turns() && self.scheduler.blocking_calls.get() == 0
+    }
+
+    /// Makes a call on another OS thread. However long it takes, the VM goes on serving threads and signals.
+    pub fn in_background<T: Send + 'static>(&self, call: impl FnOnce() -> T + Send + 'static) -> T {
         let calls = &self.scheduler.blocking_calls;
-        if !self.others_want_turns() && calls.get() == 0 {
-            return call();
-        }
         let (id, remote) = (self.thread().id(), self.remote().clone());
         let (sender, receiver) = mpsc::channel();
         let helper = std::thread::Builder::new().name("cortado-blocking".into()).spawn(move || {

@@ -1,7 +1,9 @@
-//! `java.io`.
+//! The natives of `java.io`.
 
-mod streams;
+mod console;
+mod file_system;
+pub(super) mod streams;
 
 use super::table::ClassNatives;
 
-pub(super) const FILES: &[&[ClassNatives]] = &[streams::NATIVES];
+pub(super) const FILES: &[&[ClassNatives]] = &[console::NATIVES, file_system::NATIVES, streams::NATIVES];

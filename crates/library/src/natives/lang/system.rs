@@ -1,4 +1,4 @@
-//! `System`, and the environment.
+//! `System`.
 
 use std::time::{Duration, SystemTime};
 
