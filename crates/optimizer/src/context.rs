@@ -2,10 +2,11 @@
 
 use std::rc::Rc;
 
-use cortado_ir::{Detail, Graph, MethodId, Position, Reason, Remark, Symbols, TrapReason, TrapSet};
-use rustc_hash::FxHashMap;
+use cortado_ir::{Detail, Graph, MethodId, ObjectId, Position, Reason, Remark, Symbols, TrapReason, TrapSet};
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::request::Request;
+use crate::builder::calls::Calls;
+use crate::request::{Request, Tier};
 use crate::vm::{Body, Vm};
 
 pub struct Context<'a> {
@@ -13,17 +14,43 @@ pub struct Context<'a> {
     pub request: Request<'a>,
     /// The name that remarks are filed under.
     pub pass: &'static str,
+    pub(crate) calls: Calls,
+    /// The constant arrays whose elements never change once they are not zero.
+    pub(crate) stable_arrays: FxHashSet<ObjectId>,
     bodies: FxHashMap<MethodId, Option<Rc<Body>>>,
     traps: FxHashMap<(MethodId, u32), TrapSet>,
 }
 
 impl<'a> Context<'a> {
     pub fn new(vm: &'a dyn Vm, request: Request<'a>) -> Context<'a> {
-        Context { vm, request, pass: "", bodies: FxHashMap::default(), traps: FxHashMap::default() }
+        Context {
+            vm,
+            request,
+            pass: "",
+            calls: Calls::default(),
+            stable_arrays: FxHashSet::default(),
+            bodies: FxHashMap::default(),
+            traps: FxHashMap::default(),
+        }
     }
 
     pub fn is_enabled(&self, pass: &str) -> bool {
         !self.request.disabled.iter().any(|name| name == pass)
+    }
+
+    /// Whether this is the optimized tier, and the pass is enabled.
+    pub fn optimizes(&self, pass: &str) -> bool {
+        !self.profiles() && self.is_enabled(pass)
+    }
+
+    /// Whether the code may bet that the future will be like the past.
+    pub fn speculates(&self) -> bool {
+        self.optimizes("speculate")
+    }
+
+    /// Whether the code is to count what it does.
+    pub fn profiles(&self) -> bool {
+        self.request.tier == Tier::Baseline
     }
 
     /// The method's body. The VM is asked once, so that one compilation sees one profile.

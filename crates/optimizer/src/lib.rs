@@ -2,13 +2,18 @@
 
 #![forbid(unsafe_code)]
 
+mod builder;
+mod compile;
 mod context;
+mod emit;
 mod evaluate;
 mod passes;
 mod pipeline;
+mod range;
 mod request;
 mod vm;
 
+pub use compile::{LARGEST_OPTIMIZED_METHOD, compile};
 pub use context::Context;
 pub use pipeline::{Driver, PASSES, Pass};
 pub use request::{Bailout, Observer, Request, Tier};

@@ -6,7 +6,7 @@ use cortado_ir::{Graph, update_frequencies};
 use rustc_hash::FxHashMap;
 
 use crate::context::Context;
-use crate::passes::cleanup;
+use crate::passes::{cleanup, inline, values};
 use crate::request::Observer;
 
 /// Changes the graph, and says whether it did.
@@ -45,6 +45,15 @@ impl Pass {
 pub const PASSES: &[Pass] = &[
     // Calls
     Pass::switch("speculate", "turn branches never taken, and classes never seen, into uncommon traps"),
+    Pass::switch("devirtualize", "find the targets of virtual calls, by type, class hierarchy or profile"),
+    Pass::switch("intrinsics", "replace hot methods of the class library with a few instructions"),
+    Pass::new("inline", inline::run, "replace hot calls with the callee's body"),
+
+    // Values and checks
+    Pass::new("fold", values::fold::run, "compute constants, constant fields and algebra at compile time"),
+    Pass::new("value-numbering", values::numbering::run, "compute each expression once"),
+    Pass::new("checks", values::checks::run, "drop checks and branches that earlier ones settle").after(&["value-numbering"]),
+    Pass::switch("switches", "test a switch's frequent cases first"),
 
     // Clean-up
     Pass::new("simplify-flow", cleanup::simplify_flow::run, "merge blocks, thread jumps and drop needless parameters"),
@@ -57,13 +66,16 @@ pub const PASSES: &[Pass] = &[
     // Lowering
 ];
 
-const CLEAN_UP: &[&str] = &["simplify-flow", "dead-code"];
+const CLEAN_UP: &[&str] = &["simplify-flow", "fold", "value-numbering", "checks", "simplify-flow", "dead-code"];
 
 /// The order in which passes run. One whose turn comes again is skipped if nothing has changed since its last.
 #[rustfmt::skip]
 const PIPELINE: &[&[&str]] = &[
     // Calls
     CLEAN_UP,
+    &["inline"], CLEAN_UP,
+    &["inline"], CLEAN_UP,
+    &["inline"], CLEAN_UP,
 
     // Allocation and memory
 
@@ -116,7 +128,10 @@ impl<'a, 'vm> Driver<'a, 'vm> {
         if let Some(observer) = &mut self.observer {
             observer(name, graph, start.elapsed());
         }
-        if cfg!(debug_assertions) && changed && let Err(error) = cortado_ir::check(graph) {
+        if cfg!(debug_assertions)
+            && changed
+            && let Err(error) = cortado_ir::check(graph)
+        {
             panic!("{name} broke {}: {error}\n{graph}", graph.symbols.method_name(graph.method()));
         }
         changed

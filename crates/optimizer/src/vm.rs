@@ -66,6 +66,12 @@ pub struct Body {
 }
 
 impl Body {
+    /// How often a call runs for each entry to the method. With no profile, once.
+    pub fn calls_per_invocation(&self, call: &Site) -> f32 {
+        let count = call.receivers.as_ref().map(|seen| seen.total()).or(call.counts.first().map(|&count| count.into()));
+        count.filter(|_| self.invocations > 0).map_or(1.0, |count| count as f32 / self.invocations as f32)
+    }
+
     pub fn site(&self, bci: u32) -> &Site {
         static NOTHING: LazyLock<Site> = LazyLock::new(|| Site::new(0));
         self.sites.binary_search_by_key(&bci, |site| site.bci).map_or(&NOTHING, |index| &self.sites[index])
@@ -135,4 +141,11 @@ pub struct Receivers {
     pub null_seen: bool,
     /// For [`cortado_ir::Op::CountReceiver`].
     pub address: u64,
+}
+
+impl Receivers {
+    /// How many objects were seen.
+    pub fn total(&self) -> u64 {
+        self.rows.iter().map(|&(_, count)| u64::from(count)).sum::<u64>() + u64::from(self.others)
+    }
 }

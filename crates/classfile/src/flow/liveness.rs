@@ -86,6 +86,24 @@ impl Liveness {
         flow.block_index(bci).map_or_else(|| LiveLocals::none(0), |index| self.replay(index, bci))
     }
 
+    /// The locals that are live on entry to the block with this index.
+    pub fn on_entry(&self, index: usize) -> &LiveLocals {
+        &self.blocks[index].live_in
+    }
+
+    /// The instructions of a block that leave the local that they name dead, the last first.
+    pub fn last_uses(&self, index: usize) -> Vec<Bci> {
+        let block = &self.blocks[index];
+        let mut live = self.replay(index, Bci::MAX);
+        let is_last = |access: &&Access| {
+            let local = usize::from(access.local);
+            let is_needed = live.contains(local) || block.handlers.iter().any(|&at| self.on_entry(at).contains(local));
+            live.set(access.local, access.reads);
+            !is_needed
+        };
+        block.accesses.iter().rev().filter(is_last).map(|access| access.bci).collect()
+    }
+
     /// Walks a block backwards, as far as `bci`.
     fn replay(&self, index: usize, bci: Bci) -> LiveLocals {
         let block = &self.blocks[index];

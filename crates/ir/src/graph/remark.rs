@@ -34,9 +34,31 @@ macro_rules! reasons {
 reasons! {
     // Calls
     Inlined = "inlined", applied, "inlined {}";
+    Intrinsic = "intrinsic", applied, "{} became a few instructions";
+    NoBody = "no-body", declined, "{} has no bytecode to inline";
+    KeptOutOfLine = "kept-out-of-line", declined, "{} is marked never to be inlined";
+    TooDeep = "too-deep", declined, "inlining {} would go over the limit of {} nested calls";
+    Recursive = "recursive", declined, "{} is recursive, and has reached its limit of {} inlined copies";
+    ExceptionConstructor = "exception-constructor", declined, "{} constructs an exception, which inlining cannot speed up";
+    ColdCall = "cold-call", declined, "this call of {} seldom runs";
+    CalleeTooLarge = "callee-too-large", declined, "{} is over the limit of {} bytes for a call this hot, at {}";
+    CallerFull = "caller-full", declined, "no room to inline {}: the caller is near its limit of {} IR values";
+    ExactReceiver = "exact-receiver", applied, "the receiver's exact class is known, so this calls {}";
+    FinalMethod = "final-method", applied, "{} is final";
+    UniqueTarget = "unique-target", applied, "{} is the only target among the loaded subtypes of {}";
+    ProfiledReceiver = "profiled-receiver", applied, "{}% of receivers were {}, so a test for it leads to {}";
+    ManyReceivers = "many-receivers", declined, "{} stays virtual: of {} or more receiver classes, too few can be inlined";
+    UntakenBranch = "untaken-branch", applied, "one side of this branch has never run, and is an uncommon trap";
+    OneClassSeen = "one-class-seen", applied, "this type test has seen only {}, and any other is an uncommon trap";
 
     // Values and checks
     FoldedField = "folded-field", applied, "{} is a constant";
+    FoldedBranch = "folded-branch", applied, "this branch always goes the same way";
+    ReusedValue = "reused-value", applied, "this value has been computed already";
+    RedundantCheck = "redundant-check", applied, "an earlier test makes this {} needless";
+    RedundantBranch = "redundant-branch", applied, "an earlier test settles this branch";
+    FrequentCase = "frequent-case", applied, "case {} is the most frequent, and is tested first";
+    JumpTable = "jump-table", applied, "a table of {} entries picks the case";
     UnusedAllocation = "unused-allocation", applied, "nothing uses this object, so it is not allocated";
 
     // Loops and code motion

@@ -56,7 +56,10 @@ impl Vm for DeclaredVm {
     }
 
     fn array_class(&self, symbols: &mut Symbols, element: Element, class: Option<ClassId>) -> Option<ClassId> {
-        symbols.classes.keys().find(|&array| symbols[array].element == Some(element) && symbols[array].element_class == class)
+        symbols
+            .classes
+            .keys()
+            .find(|&array| symbols[array].element == Some(element) && symbols[array].element_class == class)
     }
 
     fn library_class(&self, symbols: &mut Symbols, name: &str) -> Option<ClassId> {

@@ -41,7 +41,11 @@ fn mark(graph: &Graph, cfg: &Cfg) -> EntitySet<Value> {
     for &block in &cfg.order {
         (0..).zip(&graph[block].params).for_each(|(index, &param)| parameters[param] = Some((block, index)));
         marker.state(graph[block].state);
-        graph[block].insts.iter().filter(|&&inst| graph.effects(inst).is_required()).for_each(|&inst| marker.value(inst));
+        graph[block]
+            .insts
+            .iter()
+            .filter(|&&inst| graph.effects(inst).is_required())
+            .for_each(|&inst| marker.value(inst));
     }
     while let Some(value) = marker.pending.pop() {
         graph[value].inputs().for_each(|input| marker.value(input));

@@ -105,7 +105,8 @@ pub fn sharpen_types(graph: &mut Graph, cfg: &Cfg) -> bool {
             for value in arguments(graph, cfg, block, index) {
                 let more = inflow_of(graph, &inflows, value);
                 inflow.null |= more.null;
-                inflow.objects = inflow.objects.into_iter().chain(more.objects).reduce(|a, b| graph.symbols.union(a, b));
+                inflow.objects =
+                    inflow.objects.into_iter().chain(more.objects).reduce(|a, b| graph.symbols.union(a, b));
             }
             widened |= inflows[param].replace(inflow) != Some(inflow);
         }

@@ -73,7 +73,9 @@ fn bypass_blocks(graph: &mut Graph, cfg: &Cfg) -> bool {
         for index in 0..graph[block].edges.len() {
             for _ in 0..LONGEST_BYPASS {
                 let edge = &graph[block].edges[index];
-                let Some(onward) = bypassable.contains(edge.target).then(|| follow(graph, edge)).flatten() else { break };
+                let Some(onward) = bypassable.contains(edge.target).then(|| follow(graph, edge)).flatten() else {
+                    break;
+                };
                 graph[block].edges[index] = onward;
                 changed = true;
             }
@@ -121,7 +123,10 @@ fn bypassable_blocks(graph: &Graph, cfg: &Cfg) -> EntitySet<Block> {
         data.edges.iter().flat_map(|edge| edge.args.iter().copied()).for_each(&mut note_use);
         for state in data.insts.iter().filter_map(|&inst| graph[inst].state).chain(data.state) {
             let chain = std::iter::successors(Some(state), |&state| graph[state].caller);
-            chain.take_while(|&state| seen.insert(state)).flat_map(|state| graph[state].values()).for_each(&mut note_use);
+            chain
+                .take_while(|&state| seen.insert(state))
+                .flat_map(|state| graph[state].values())
+                .for_each(&mut note_use);
         }
     }
     bypassable

@@ -1,0 +1,63 @@
+//! A method that is ready to be parsed, as often as it is inlined.
+
+use std::rc::Rc;
+
+use cortado_classfile::flow::{ControlFlow, Liveness, TypeFlow, Word};
+use cortado_classfile::{Bci, Code, CodeError, Instruction};
+use cortado_ir::{MethodId, TrapReason};
+
+use super::plan::Plan;
+use crate::request::Bailout;
+use crate::vm::Body;
+
+/// A method in which this many untaken branches have been taken after all gets no more such bets.
+const MOST_LOST_BRANCH_BETS: usize = 12;
+
+pub struct Method {
+    pub id: MethodId,
+    pub body: Rc<Body>,
+    pub flow: ControlFlow,
+    pub liveness: Liveness,
+    pub plan: Plan,
+    /// For an OSR entry, the kind of each word of the interpreter's frame.
+    pub osr_words: Vec<Word>,
+    pub has_steady_branches: bool,
+}
+
+impl From<CodeError> for Bailout {
+    fn from(error: CodeError) -> Bailout {
+        Bailout::Unverifiable(error.to_string())
+    }
+}
+
+impl Method {
+    pub fn new(id: MethodId, body: Rc<Body>, osr_bci: Option<Bci>) -> Result<Method, Bailout> {
+        let code = body.class.method(body.index).code().ok_or(Bailout::NoBytecode)?;
+        let flow = ControlFlow::new(&code)?;
+        for block in flow.blocks() {
+            if matches!(code.decode(block.last)?.instruction, Instruction::Jsr(_) | Instruction::Ret(_)) {
+                return Err(Bailout::Subroutines);
+            }
+        }
+        let mut osr_words = Vec::new();
+        // The interpreter has checked the kinds in any method that has run.
+        if osr_bci.is_some() || body.invocations == 0 {
+            let frame = TypeFlow::new(&code, &flow)?.before(&code, &flow, osr_bci.unwrap_or(0));
+            let frame = frame.ok_or_else(|| Bailout::Unverifiable("the loop is unreachable".into()))?;
+            osr_words = [frame.locals, frame.stack].concat();
+        }
+        let (liveness, plan) = (Liveness::new(&code, &flow)?, Plan::new(&code, &flow, osr_bci)?);
+        let lost_bets = body.sites.iter().filter(|site| site.traps.contains(TrapReason::UntakenBranch)).count();
+        let has_steady_branches = lost_bets < MOST_LOST_BRANCH_BETS;
+        Ok(Method { id, body, flow, liveness, plan, osr_words, has_steady_branches })
+    }
+
+    pub fn code(&self) -> Code<'_> {
+        self.body.class.method(self.body.index).code().expect("the method was analysed")
+    }
+
+    /// The index of the block that holds a reachable instruction.
+    pub fn block_at(&self, bci: Bci) -> usize {
+        self.flow.block_index(bci).expect("the successors of reachable code are reachable")
+    }
+}
