@@ -3,6 +3,7 @@
 mod applications;
 mod command_line;
 mod conformance;
+mod embedding;
 mod oracle;
 mod plan;
 #[path = "../support/mod.rs"]
@@ -15,6 +16,7 @@ fn main() -> ExitCode {
     unsafe { support::isolate_environment() };
     let mut plan = plan::Plan::default();
     command_line::add_to(&mut plan);
+    embedding::add_to(&mut plan);
     conformance::add_to(&mut plan);
     applications::add_to(&mut plan);
     libtest_mimic::run(&libtest_mimic::Arguments::from_args(), plan.into_trials()).exit_code()

@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use cortado_classfile::jasmin::DisassemblyError;
+use cortado_inspect::bench::BenchError;
+use cortado_inspect::jmh::JmhError;
 use cortado_library::sources::SourceError;
 use thiserror::Error;
 
@@ -29,6 +31,13 @@ pub enum Error {
     Write { path: PathBuf, cause: io::Error },
     #[error("cannot write to standard output: {0}")]
     Output(io::Error),
+    #[error(transparent)]
+    Jmh(#[from] JmhError),
+    #[error(transparent)]
+    Bench(#[from] BenchError),
+    /// The VM's own account of why it could not go on.
+    #[error("{0}")]
+    Fatal(String),
     #[error("{0}")]
     Other(String),
 }
@@ -48,6 +57,7 @@ impl Error {
             // The reader, such as `head`, has had all that it wants.
             Self::Output(cause) if cause.kind() == ErrorKind::BrokenPipe => return ExitCode::SUCCESS,
             Self::Source(SourceError::Assembly(error)) => output::diagnostic(&error.render(true)),
+            Self::Fatal(message) => output::diagnostic(&message),
             error => output::error(error),
         }
         ExitCode::FAILURE

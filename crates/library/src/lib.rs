@@ -19,5 +19,5 @@ mod state;
 mod threads;
 
 pub use jvm::{Failure, Jvm};
-pub use loading::load_class;
+pub use loading::{application_loader, load_class};
 pub use settings::{Assertions, Settings};

@@ -32,7 +32,7 @@ struct Loaders {
     packages: RefCell<FxHashMap<&'static str, (ClassRef, bool)>>,
 }
 
-pub(crate) fn application_loader(vm: &Vm) -> LoaderRef {
+pub fn application_loader(vm: &Vm) -> LoaderRef {
     *vm.part::<Loaders>().application.get_or_init(|| vm.new_loader())
 }
 

@@ -1,6 +1,9 @@
 //! The commands, used as a user would use them.
 
 mod assembler;
+mod bench;
+mod launcher;
+mod memory;
 mod options;
 
 use std::fs;
@@ -16,6 +19,9 @@ use crate::support::{jdks, project};
 
 pub fn add_to(plan: &mut Plan) {
     assembler::add_to(plan);
+    bench::add_to(plan);
+    launcher::add_to(plan);
+    memory::add_to(plan);
     options::add_to(plan);
 }
 
@@ -59,10 +65,15 @@ impl Desk {
         command
     }
 
-    /// Runs one of the JDK's programs, which must succeed.
-    pub fn tool(&self, name: &str, line: &str) -> Finished {
+    /// Runs one of the JDK's programs.
+    pub fn try_tool(&self, name: &str, line: &str) -> Finished {
         let command = Command::new(self.jdk.expect("the test asked for a JDK").tool(name));
-        succeeding(process::run(&mut self.with_arguments(command, line)).unwrap())
+        process::run(&mut self.with_arguments(command, line)).unwrap()
+    }
+
+    #[track_caller]
+    pub fn tool(&self, name: &str, line: &str) -> Finished {
+        succeeding(self.try_tool(name, line))
     }
 
     pub fn run(&self, line: &str) -> Finished {

@@ -1,41 +1,65 @@
-//! Finds which annotations a member has. Their values are stepped over: reflection parses those in Java.
+//! The annotations that a class, field or method keeps for run time (JVMS 4.7.16).
 
-use super::Cursor;
+use super::attributes::Attributes;
+use super::cursor::Cursor;
+use super::pool::{Constant, ConstantPool, StringLiteral};
+use crate::error::FormatError;
 
-/// Deeper values than this are taken for malformed, so that stepping over one needs little stack.
-const DEEPEST_VALUE: u32 = 64;
+type Result<T> = std::result::Result<T, FormatError>;
 
-/// The pool index of the type of each annotation in a `RuntimeVisibleAnnotations` attribute, up to the first fault.
-pub(super) fn type_indices(attribute: &[u8]) -> impl Iterator<Item = u16> {
-    let mut cursor = Cursor::new(attribute);
-    (0..cursor.u16().unwrap_or(0)).map_while(move |_| annotation(&mut cursor, 0))
+const MAX_DEPTH: usize = 64;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Annotation<'a> {
+    /// Like `Ljava/lang/Deprecated;`.
+    pub descriptor: &'a str,
+    /// Those that were written. The defaults are in the annotation's own class.
+    pub elements: Vec<(&'a str, ElementValue<'a>)>,
 }
 
-fn annotation(cursor: &mut Cursor<'_>, depth: u32) -> Option<u16> {
-    let type_index = cursor.u16().ok()?;
-    for _ in 0..cursor.u16().ok()? {
-        cursor.u16().ok()?;
-        skip_value(cursor, depth)?;
-    }
-    Some(type_index)
+#[derive(Clone, Debug, PartialEq)]
+pub enum ElementValue<'a> {
+    /// A primitive or a string.
+    Constant(Constant<'a>),
+    Enum {
+        descriptor: &'a str,
+        name: &'a str,
+    },
+    /// A return descriptor.
+    Class(&'a str),
+    Annotation(Annotation<'a>),
+    Array(Vec<ElementValue<'a>>),
 }
 
-fn skip_value(cursor: &mut Cursor<'_>, depth: u32) -> Option<()> {
-    match cursor.u8().ok().filter(|_| depth < DEEPEST_VALUE)? {
-        b'@' => annotation(cursor, depth + 1).map(drop),
-        b'[' => (0..cursor.u16().ok()?).try_for_each(|_| skip_value(cursor, depth + 1)),
-        b'e' => cursor.u32().ok().map(drop),
-        _ => cursor.u16().ok().map(drop),
+impl<'a> Attributes<'a> {
+    pub fn annotations(self) -> Result<Vec<Annotation<'a>>> {
+        let Some(mut data) = self.get("RuntimeVisibleAnnotations").map(Cursor::new) else { return Ok(Vec::new()) };
+        (0..data.u16()?).map(|_| annotation(self.pool, &mut data, 0)).collect()
+    }
+
+    /// Whether they are well formed, and one is of the type with this descriptor.
+    pub fn has_annotation(self, descriptor: &str) -> bool {
+        self.annotations().is_ok_and(|all| all.iter().any(|annotation| annotation.descriptor == descriptor))
     }
 }
 
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn values_of_every_shape_are_stepped_over() {
-        let first = [0, 7, 0, 1, 0, 1, b'[', 0, 3, b'I', 0, 2, b'e', 0, 3, 0, 4, b'@', 0, 5, 0, 0];
-        let attribute = [&[0, 2][..], &first, &[0, 9, 0, 0]].concat();
-        assert_eq!(super::type_indices(&attribute).collect::<Vec<_>>(), [7, 9]);
-        assert_eq!(super::type_indices(&attribute[..attribute.len() - 1]).collect::<Vec<_>>(), [7]);
+fn annotation<'a>(pool: &'a ConstantPool, data: &mut Cursor<'_>, depth: usize) -> Result<Annotation<'a>> {
+    let descriptor = pool.utf8(data.u16()?)?;
+    let elements = (0..data.u16()?).map(|_| Ok((pool.utf8(data.u16()?)?, value(pool, data, depth)?)));
+    Ok(Annotation { descriptor, elements: elements.collect::<Result<_>>()? })
+}
+
+fn value<'a>(pool: &'a ConstantPool, data: &mut Cursor<'_>, depth: usize) -> Result<ElementValue<'a>> {
+    if depth > MAX_DEPTH {
+        return Err(FormatError::invalid(format!("annotations nest more than {MAX_DEPTH} deep")));
     }
+    Ok(match data.u8()? {
+        b'B' | b'C' | b'D' | b'F' | b'I' | b'J' | b'S' | b'Z' => ElementValue::Constant(pool.constant(data.u16()?)?),
+        b's' => ElementValue::Constant(Constant::String(StringLiteral(pool.raw_utf8(data.u16()?)?))),
+        b'e' => ElementValue::Enum { descriptor: pool.utf8(data.u16()?)?, name: pool.utf8(data.u16()?)? },
+        b'c' => ElementValue::Class(pool.utf8(data.u16()?)?),
+        b'@' => ElementValue::Annotation(annotation(pool, data, depth + 1)?),
+        b'[' => ElementValue::Array((0..data.u16()?).map(|_| value(pool, data, depth + 1)).collect::<Result<_>>()?),
+        tag => return Err(FormatError::invalid(format!("an annotation's element has the unknown tag {tag}"))),
+    })
 }

@@ -50,7 +50,7 @@ pub struct RecordComponent<'a> {
 /// The attributes of a class, field, method, `Code` attribute or record component.
 #[derive(Clone, Copy)]
 pub struct Attributes<'a> {
-    pool: &'a ConstantPool,
+    pub(super) pool: &'a ConstantPool,
     /// Starts at the count, and may run on past the last attribute.
     table: &'a [u8],
 }
@@ -121,12 +121,6 @@ impl<'a> Attributes<'a> {
 
     fn classes(self, name: &'static str) -> Result<Option<Vec<&'a str>>> {
         self.read(name, |data| data.table()?.map(|[class]| self.pool.class_name(class)).collect())
-    }
-
-    /// Whether there is a run-time visible annotation of the type with this descriptor.
-    pub fn has_annotation(self, descriptor: &str) -> bool {
-        let mut types = self.get("RuntimeVisibleAnnotations").into_iter().flat_map(super::annotations::type_indices);
-        types.any(|index| self.pool.raw_utf8(index).is_ok_and(|name| name == descriptor.as_bytes()))
     }
 
     /// The generic signature of a class, field, method or record component.

@@ -11,6 +11,7 @@ mod cursor;
 mod pool;
 mod stack_map;
 
+pub use annotations::{Annotation, ElementValue};
 pub use attributes::{Attribute, Attributes, BootstrapMethod, EnclosingMethod, InnerClass, RecordComponent};
 pub use class::{ClassFile, Field, Method, Version};
 pub use code::{Code, Handler, LineNumber, LocalVariable};

@@ -14,15 +14,13 @@ enum Meaning {
     Is(&'static str),
     /// The whole of it is the value of `--assertions`.
     Assertions,
-    /// It sets the next of the numbered properties from which the JDK's module system takes such options.
-    ModuleProperty(&'static str),
     /// It asks for what Cortado does anyway.
     Implied,
     Ignored,
     Unsupported(&'static str),
 }
 
-use Meaning::{Assertions, Ignored, Implied, Is, ModuleProperty, Unsupported};
+use Meaning::{Assertions, Ignored, Implied, Is, Unsupported};
 
 const NO_AGENTS: Meaning = Unsupported("Cortado runs no agents");
 const NO_MODULE_PATH: Meaning = Unsupported("put the jars on the class path, with -cp");
@@ -43,9 +41,6 @@ const JAVA_OPTIONS: &[(&[&str], Meaning)] = &[
     (&["-XX:-UseStringDeduplication"], Is("--disable=string-dedup")),
     (&["-ea", "-ea:*", "-enableassertions", "-enableassertions:*", "-esa", "-enablesystemassertions"], Assertions),
     (&["-da", "-da:*", "-disableassertions", "-disableassertions:*", "-dsa", "-disablesystemassertions"], Assertions),
-    (&["--add-opens", "--add-opens=*"], ModuleProperty("jdk.module.addopens")),
-    (&["--add-exports", "--add-exports=*"], ModuleProperty("jdk.module.addexports")),
-    (&["--add-modules", "--add-modules=*"], ModuleProperty("jdk.module.addmods")),
     (&["-server", "-client", "-Xmixed", "-XX:+UseStringDeduplication"], Implied),
     (&["-XX:*", "-Xmn*", "-Xshare:*", "-Xverify:*", "-noverify", "-Xlog:*", "-Xrs", "-Xcomp"], Ignored),
     (&["-javaagent:*", "-agentlib:*", "-agentpath:*"], NO_AGENTS),
@@ -72,7 +67,7 @@ pub fn rewrite(grammar: &clap::Command, arguments: Vec<OsString>) -> Result<Vec<
         }
         if argument == "-version" {
             wants_version = true;
-        } else if let Some(mut option) = translate(argument, &mut rest, &rewritten)? {
+        } else if let Some(mut option) = translate(argument)? {
             // Joined to its option, a value cannot be taken for anything else.
             if takes_value(command, &option)
                 && let Some(value) = rest.next()?
@@ -91,7 +86,7 @@ pub fn rewrite(grammar: &clap::Command, arguments: Vec<OsString>) -> Result<Vec<
     Ok(rewritten)
 }
 
-fn translate(argument: OsString, rest: &mut Rest, earlier: &[OsString]) -> Result<Option<OsString>> {
+fn translate(argument: OsString) -> Result<Option<OsString>> {
     let text = argument.to_string_lossy();
     let tail_after = |spelling: &&str| match spelling.strip_suffix('*') {
         Some(head) => text.strip_prefix(head),
@@ -103,12 +98,6 @@ fn translate(argument: OsString, rest: &mut Rest, earlier: &[OsString]) -> Resul
     let ours = match meaning {
         Is(option) => format!("{option}{tail}"),
         Assertions => format!("--assertions={text}"),
-        ModuleProperty(property) => {
-            let value = if tail.is_empty() { rest.next()?.unwrap_or_default() } else { tail.into() };
-            let head = format!("-D{property}.");
-            let number = earlier.iter().filter(|option| option.as_bytes().starts_with(head.as_bytes())).count();
-            format!("{head}{number}={}", value.display())
-        }
         Implied => return Ok(None),
         Ignored => {
             output::warning(format_args!("ignoring {text}, which means nothing to Cortado"));
@@ -176,12 +165,6 @@ mod tests {
             "run --tier=baseline -- A.j -cp --help @x -- y"
         );
         assert_eq!(rewritten("@@Main @@x"), "run -- @Main @@x");
-    }
-
-    #[test]
-    fn module_options_are_numbered() {
-        let expected = "run -Djdk.module.addopens.0=a/b=c -Djdk.module.addopens.1=d/e=f -- Main";
-        assert_eq!(rewritten("--add-opens a/b=c --add-opens=d/e=f Main"), expected);
     }
 
     #[test]

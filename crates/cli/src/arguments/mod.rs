@@ -2,14 +2,16 @@
 
 mod argument_file;
 mod java_style;
+mod reports;
 mod run_options;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use clap::{Args, CommandFactory, FromArgMatches, Parser, ValueEnum};
+use clap::{Args, CommandFactory, FromArgMatches, Parser};
 
 use crate::error::Result;
+pub use reports::*;
 pub use run_options::{Invocation, optimizations};
 
 const EXAMPLES: &str = "\
@@ -27,7 +29,17 @@ Examples:
 #[command(name = "cortado", version, after_help = EXAMPLES, args_override_self = true)]
 pub enum Command {
     /// Run a program; the word `run` may be left out
+    #[command(after_help = EXAMPLES)]
     Run(Invocation),
+    /// Time a program, or the benchmarks of a JMH class, on each tier
+    #[command(after_help = BENCH_EXAMPLES)]
+    Bench(Bench),
+    /// Print the layout of objects
+    #[command(after_help = LAYOUT_EXAMPLES, mut_arg("arguments", |it| it.value_name("CLASS").help(LAYOUT_CLASSES)))]
+    Layout(Layout),
+    /// Run a program and report what filled the heap, and duplicate strings
+    #[command(after_help = HEAP_EXAMPLES)]
+    Heap(Heap),
     /// Assemble Jasmin text into class files
     Asm(Asm),
     /// Print class files as Jasmin text
@@ -57,20 +69,6 @@ pub struct Asm {
 pub struct Disasm {
     #[arg(required = true, value_name = "FILE.class")]
     pub files: Vec<PathBuf>,
-}
-
-#[derive(Debug, Args)]
-pub struct Formatted {
-    /// How to print the report
-    #[arg(long, value_enum, default_value_t)]
-    pub format: Format,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
-pub enum Format {
-    #[default]
-    Text,
-    Json,
 }
 
 pub fn parse(arguments: Vec<OsString>) -> Result<Command> {

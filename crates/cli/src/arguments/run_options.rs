@@ -5,6 +5,8 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum, ValueHint};
+use cortado_inspect::log::Topic;
+use cortado_library::Assertions;
 use cortado_library::sources::{JdkChoice, Target};
 use cortado_optimizer::PASSES;
 use cortado_runtime::{Options, Stress, Tier};
@@ -17,7 +19,7 @@ const STACK_SIZES: std::ops::RangeInclusive<usize> = 128 << 10..=1 << 30;
 #[command(next_help_heading = "Running the program")]
 pub struct Invocation {
     /// The highest tier used; -Xint means interpreter
-    #[arg(long, default_value_t, value_parser = tier())]
+    #[arg(long, default_value_t, value_parser = one_of(&Tier::ALL, Tier::name))]
     pub tier: Tier,
     /// Switch optimisations off, by the names in `cortado passes`
     #[arg(long, value_name = "PASS,...", value_delimiter = ',', value_parser = optimization(), hide_possible_values = true)]
@@ -29,8 +31,8 @@ pub struct Invocation {
     #[arg(long, value_name = "DIR|none", value_hint = ValueHint::DirPath)]
     pub jdk: Option<OsString>,
     /// Print one line for each event on standard error
-    #[arg(long, value_name = "EVENT,...", value_delimiter = ',')]
-    pub log: Vec<Logged>,
+    #[arg(long, value_name = "EVENT,...", value_delimiter = ',', value_parser = one_of(&Topic::ALL, Topic::name))]
+    pub log: Vec<Topic>,
     /// Compile early, fail guards at random, collect often
     #[arg(long, value_name = "MODE,...", value_delimiter = ',')]
     pub stress: Vec<StressMode>,
@@ -64,20 +66,24 @@ pub struct Invocation {
     /// Each of -ea, -da, -esa and -dsa, as written.
     #[arg(long, hide = true)]
     pub assertions: Vec<String>,
+    /// Open a package of the JDK to reflection, as java does
+    #[arg(long, value_name = "MODULE/PACKAGE=ALL-UNNAMED", hide_short_help = true)]
+    pub add_opens: Vec<String>,
+    /// Export a package of the JDK, as java does
+    #[arg(long, value_name = "MODULE/PACKAGE=ALL-UNNAMED", hide_short_help = true)]
+    pub add_exports: Vec<String>,
+    /// Resolve more modules of the JDK, as java does
+    #[arg(long, value_name = "MODULE,...", hide_short_help = true)]
+    pub add_modules: Vec<String>,
+    /// Start the JDK's module system before main, and not when something first needs it
+    #[arg(long, hide_short_help = true)]
+    pub eager_modules: bool,
     /// A .j, .java, .class or .jar file, or a main class
     #[arg(value_name = "PROGRAM", value_hint = ValueHint::FilePath, help_heading = None)]
     pub program: OsString,
     /// What the program's main method receives
     #[arg(value_name = "ARGS", help_heading = None)]
     pub arguments: Vec<OsString>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
-pub enum Logged {
-    Compile,
-    Deopt,
-    Gc,
-    Class,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
@@ -99,6 +105,43 @@ impl Invocation {
     pub fn system_properties(&self) -> Vec<(String, String)> {
         let pairs = self.properties.iter().map(|property| property.split_once('=').unwrap_or((property, "")));
         pairs.map(|(name, value)| (name.to_owned(), value.to_owned())).collect()
+    }
+
+    pub fn assertion_choices(&self) -> Vec<Assertions> {
+        self.assertions.iter().map(|flag| assertions(flag)).collect()
+    }
+
+    pub fn module_options(&self) -> Vec<(String, String)> {
+        let lists =
+            [("add-opens", &self.add_opens), ("add-exports", &self.add_exports), ("add-modules", &self.add_modules)];
+        lists
+            .into_iter()
+            .flat_map(|(name, values)| values.iter().map(move |value| (name.into(), value.clone())))
+            .collect()
+    }
+
+    /// The options that `java` takes too, without the class path.
+    pub fn java_options(&self) -> Vec<OsString> {
+        let sizes = [("-Xmx", self.max_heap), ("-Xms", self.initial_heap), ("-Xss", self.stack_size)];
+        let sizes = sizes.into_iter().filter_map(|(option, size)| Some(format!("{option}{}", size?)));
+        let properties = self.properties.iter().map(|property| format!("-D{property}"));
+        let modules = self.module_options().into_iter().map(|(name, value)| format!("--{name}={value}"));
+        sizes.chain(properties).chain(modules).chain(self.assertions.clone()).map(OsString::from).collect()
+    }
+
+    /// The options that make another Cortado like this one, without the tier and the class path.
+    pub fn cortado_options(&self) -> Vec<OsString> {
+        let mut own = vec![format!("--seed={}", self.seed)];
+        own.extend(self.disable.iter().map(|pass| format!("--disable={pass}")));
+        own.extend(self.dont_inline.iter().map(|pattern| format!("--dont-inline={pattern}")));
+        own.extend(self.log.iter().map(|topic| format!("--log={}", topic.name())));
+        own.extend(
+            self.stress.iter().filter_map(|mode| Some(format!("--stress={}", mode.to_possible_value()?.get_name()))),
+        );
+        own.extend(self.synchronous.then(|| "--synchronous".into()));
+        own.extend(self.eager_modules.then(|| "--eager-modules".into()));
+        let jdk = self.jdk.iter().flat_map(|jdk| ["--jdk".into(), jdk.clone()]);
+        own.into_iter().map(OsString::from).chain(jdk).chain(self.java_options()).collect()
     }
 
     pub fn vm_options(&self) -> Options {
@@ -132,9 +175,21 @@ pub fn optimization() -> PossibleValuesParser {
     PossibleValuesParser::new(optimizations().map(|(name, _)| name))
 }
 
-fn tier() -> impl TypedValueParser<Value = Tier> {
-    let named = |name: String| Tier::ALL.into_iter().find(|tier| tier.name() == name).unwrap_or_default();
-    PossibleValuesParser::new(Tier::ALL.map(Tier::name)).map(named)
+pub fn one_of<T: Copy + Send + Sync>(
+    all: &'static [T],
+    name: fn(T) -> &'static str,
+) -> impl TypedValueParser<Value = T> {
+    let named = move |text: String| all.iter().copied().find(|&value| name(value) == text).expect("a listed name");
+    PossibleValuesParser::new(all.iter().copied().map(name)).map(named)
+}
+
+fn assertions(flag: &str) -> Assertions {
+    let enables = flag.starts_with("-e");
+    match flag.split_once(':') {
+        Some((_, name)) => Assertions::Named(name.to_owned(), enables),
+        None if flag.ends_with("sa") || flag.contains("system") => Assertions::System(enables),
+        None => Assertions::Program(enables),
+    }
 }
 
 /// Bytes, written as `java` takes them: digits, and perhaps one of k, m, g and t.

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Component, Path};
 
-use cortado_classfile::jasmin;
+use cortado_classfile::{ClassFile, jasmin};
 use cortado_library::sources::{SourceError, assemble_file, read_class};
 
 use crate::arguments::{Asm, Disasm};
@@ -18,20 +18,22 @@ pub fn assemble(Asm { files, folder }: &Asm) -> Result<()> {
         if classes.is_empty() {
             return Err(SourceError::NoClasses { path: file.clone() }.into());
         }
-        for class in classes {
-            let name = format!("{}.class", class.name());
-            if !Path::new(&name).components().all(|part| matches!(part, Component::Normal(_))) {
-                let (file, folder) = (file.display(), folder.display());
-                return Err(Error::Other(format!("{file}: the class name in {name} leads outside {folder}")));
-            }
-            assembled.push((folder.join(name), class));
+        let stays_inside = |name: &&str| Path::new(name).components().all(|part| matches!(part, Component::Normal(_)));
+        if let Some(name) = classes.iter().map(ClassFile::name).find(|name| !stays_inside(name)) {
+            let (file, folder) = (file.display(), folder.display());
+            return Err(Error::Other(format!("{file}: the class name {name} leads outside {folder}")));
         }
+        assembled.extend(classes);
     }
-    for (path, class) in assembled {
+    write_classes(&assembled, folder)
+}
+
+pub fn write_classes(classes: &[ClassFile], folder: &Path) -> Result<()> {
+    classes.iter().try_for_each(|class| {
+        let path = folder.join(format!("{}.class", class.name()));
         let package = path.parent().unwrap_or(folder);
-        fs::create_dir_all(package).and_then(|()| fs::write(&path, class.bytes())).map_err(Error::writing(&path))?;
-    }
-    Ok(())
+        fs::create_dir_all(package).and_then(|()| fs::write(&path, class.bytes())).map_err(Error::writing(&path))
+    })
 }
 
 pub fn disassemble(Disasm { files }: &Disasm) -> Result<()> {

@@ -2,16 +2,21 @@
 
 mod about;
 mod assembler;
+mod bench;
+mod memory;
 
 use std::process::ExitCode;
 
 use crate::arguments::Command;
 use crate::error::Result;
-use crate::launch;
+use crate::launch::Launch;
 
 pub fn execute(command: Command) -> Result<ExitCode> {
     match command {
-        Command::Run(invocation) => return launch::run(&invocation),
+        Command::Run(invocation) => return Launch::new(&invocation)?.start()?.run(),
+        Command::Heap(arguments) => return memory::heap(&arguments),
+        Command::Bench(arguments) => bench::bench(&arguments),
+        Command::Layout(arguments) => memory::layout(&arguments),
         Command::Asm(arguments) => assembler::assemble(&arguments),
         Command::Disasm(arguments) => assembler::disassemble(&arguments),
         Command::Passes(arguments) => about::passes(arguments.format),

@@ -11,3 +11,8 @@ pub use table::{Align, Table};
 pub const HEADING: Style = Style::new().bold();
 pub const FAINT: Style = Style::new().dimmed();
 pub const COMMENT: Style = AnsiColor::Cyan.on_default();
+
+/// Indented, and with a final newline.
+pub fn json(value: &impl serde::Serialize) -> String {
+    serde_json::to_string_pretty(value).expect("a report's keys are strings") + "\n"
+}

@@ -110,6 +110,15 @@ impl ClassPath {
         Ok(None)
     }
 
+    /// The names in the first entry, if that is a jar or a folder of Jasmin.
+    pub(super) fn leading_names(&self) -> Vec<String> {
+        match self.search().entry(0).map(|entry| &mut entry.contents) {
+            Some(Contents::Jar(jar)) => jar.class_names().map(String::from).collect(),
+            Some(Contents::Jasmin(folder)) => folder.class_names().cloned().collect(),
+            _ => Vec::new(),
+        }
+    }
+
     /// Every jar and folder that exists, with those that manifests add.
     pub(super) fn locations(&self) -> Vec<Arc<Path>> {
         let mut search = self.search();

@@ -51,6 +51,11 @@ impl Jar {
         Ok(jar)
     }
 
+    /// The internal names of its classes, in no order.
+    pub fn class_names(&self) -> impl Iterator<Item = &str> {
+        self.entries.keys().filter_map(|name| str::from_utf8(name).ok()?.strip_suffix(".class"))
+    }
+
     /// The latest edition of an entry that Java `release` may use.
     pub fn read_for(&self, release: u16, name: &str) -> Result<Option<Bytes>> {
         for edition in self.editions.iter().filter(|&&edition| edition <= release) {

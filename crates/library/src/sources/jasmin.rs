@@ -40,6 +40,11 @@ impl JasminFolder {
         Ok(self.assembled.get(name).cloned())
     }
 
+    /// The internal names of all the classes here, in no order and with repeats.
+    pub fn class_names(&mut self) -> impl Iterator<Item = &String> {
+        self.declared.get_or_insert_with(|| declarations(&self.folder)).keys().chain(self.assembled.keys())
+    }
+
     fn add(&mut self, classes: &[ClassFile]) {
         for class in classes {
             self.assembled.entry(class.name().to_owned()).or_insert_with(|| class.bytes().clone());

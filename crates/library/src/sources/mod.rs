@@ -22,6 +22,7 @@ pub use class_path::{ClassPath, PathClass};
 pub use error::SourceError;
 pub use image::{Image, ImageClass};
 pub use jasmin::assemble_file;
+pub use java::cache_path;
 pub use jdk::{Jdk, JdkChoice};
 pub use manifest::Manifest;
 pub use program::{Program, Target};

@@ -1,8 +1,11 @@
 //! From what a user names on the command line to a main class and a class path.
 
+use std::collections::BTreeSet;
 use std::env;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
+
+use cortado_classfile::ClassFile;
 
 use super::class_path::{ClassPath, Contents};
 use super::error::{Result, SourceError};
@@ -65,6 +68,30 @@ impl Program {
                 Ok(Self { source_root: Some(source_root), ..Self::new(&main_class, class_path) })
             }
         }
+    }
+
+    /// The class with this internal name on the class path, if it is there and is well formed.
+    pub fn class_file(&self, name: &str) -> Option<ClassFile> {
+        ClassFile::parse(self.class_path.class(name).ok()??.bytes).ok()
+    }
+
+    /// The main class and its nest, with all that were made from source files along with it. Sorted by name.
+    pub fn classes(&self) -> Vec<ClassFile> {
+        let mut names = BTreeSet::from([self.main_class.clone()]);
+        if let Some(main) = self.class_file(&self.main_class) {
+            names.extend(main.attributes().nest_members().into_iter().flatten().map(String::from));
+        }
+        if self.source_root.is_some() {
+            names.extend(self.class_path.leading_names());
+        }
+        names.iter().filter_map(|name| self.class_file(name)).collect()
+    }
+
+    /// Those of [`Program::classes`] that share the main class's source file.
+    pub fn classes_of_main_source(&self) -> Vec<ClassFile> {
+        let main = self.class_file(&self.main_class);
+        let source = main.as_ref().and_then(ClassFile::source_file);
+        self.classes().into_iter().filter(|class| class.source_file() == source).collect()
     }
 
     fn new(main_class: &str, class_path: ClassPath) -> Self {

@@ -17,6 +17,7 @@ use rawzip::ZipArchiveWriter;
 use tempfile::TempDir;
 
 use crate::sources::error::{Result, SourceError};
+use crate::sources::files;
 use crate::sources::jar::Jar;
 
 const RECORD: &str = "META-INF/compiled-from";
@@ -47,6 +48,14 @@ impl Record {
     }
 }
 
+/// A name in the user's cache for whatever `key` stands for. What is kept there is removed after a month.
+pub fn cache_path(key: &impl Hash) -> PathBuf {
+    let chosen = env::var_os("XDG_CACHE_HOME").map(PathBuf::from).filter(|folder| folder.is_absolute());
+    let folder = chosen.unwrap_or_else(|| env::home_dir().unwrap_or_default().join(".cache")).join("cortado/javac");
+    let hash = BuildHasherDefault::<DefaultHasher>::default().hash_one((env!("CARGO_PKG_VERSION"), key));
+    folder.join(format!("{hash:016x}"))
+}
+
 /// One program's place in the cache.
 pub(super) struct Slot {
     folder: PathBuf,
@@ -55,10 +64,8 @@ pub(super) struct Slot {
 
 impl Slot {
     pub fn new(key: &impl Hash) -> Self {
-        let chosen = env::var_os("XDG_CACHE_HOME").map(PathBuf::from).filter(|folder| folder.is_absolute());
-        let folder = chosen.unwrap_or_else(|| env::home_dir().unwrap_or_default().join(".cache")).join("cortado/javac");
-        let hash = BuildHasherDefault::<DefaultHasher>::default().hash_one((env!("CARGO_PKG_VERSION"), key));
-        Self { path: folder.join(format!("{hash:016x}.jar")), folder }
+        let path = cache_path(key).with_extension("jar");
+        Self { folder: files::folder_of(&path).to_owned(), path }
     }
 
     pub fn read(&self) -> Option<(Jar, Record)> {

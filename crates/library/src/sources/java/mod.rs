@@ -17,6 +17,7 @@ use super::error::{Result, SourceError};
 use super::jar::Jar;
 use super::jdk::{Jdk, JdkChoice};
 use super::{class_files, files};
+pub use cache::cache_path;
 use cache::{Record, Slot};
 use javac::Compilation;
 

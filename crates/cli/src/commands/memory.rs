@@ -1,0 +1,42 @@
+//! `layout` and `heap`.
+
+use std::process::ExitCode;
+
+use cortado_inspect::memory::{HeapWatcher, Layouts};
+use cortado_inspect::text;
+
+use crate::arguments::{Format, Heap, Layout};
+use crate::error::{Error, Result};
+use crate::launch::Launch;
+use crate::output::Output;
+
+pub fn layout(Layout { format, invocation }: &Layout) -> Result<()> {
+    let mut output = Output::reserved()?;
+    let launch = Launch::new(invocation)?;
+    let own = Vec::from_iter(launch.program.classes_of_main_source().iter().map(|class| class.name().to_owned()));
+    let mut names = Vec::from_iter(invocation.arguments.iter().map(|name| name.display().to_string()));
+    if own.is_empty() {
+        // PROGRAM is not on the class path, so it is the first of the classes.
+        names.insert(0, invocation.program.display().to_string());
+    }
+    let session = launch.start()?;
+    let layouts = session.jvm.run(move |vm| Layouts::of(vm, cortado_library::application_loader(vm), &own, &names));
+    let layouts = layouts.map_err(|failure| failure.to_string()).flatten().map_err(Error::Other)?;
+    output.print(&match format.format {
+        Format::Text => layouts.text(),
+        Format::Json => text::json(&layouts),
+    })
+}
+
+pub fn heap(Heap { format, top, invocation }: &Heap) -> Result<ExitCode> {
+    let mut output = Output::reserved()?;
+    let mut session = Launch::for_report(invocation)?.start()?;
+    let watcher = HeapWatcher::attach(session.vm(), *top);
+    let status = session.run()?;
+    let report = watcher.finish(session.vm());
+    output.print(&match format.format {
+        Format::Text => report.text(),
+        Format::Json => text::json(&report),
+    })?;
+    Ok(status)
+}

@@ -1,0 +1,11 @@
+//! Pages that are one file, and fetch nothing.
+
+use html_escape::encode_text;
+
+pub(crate) fn page(title: &str, style: &str, body: &str) -> String {
+    let (title, theme) = (encode_text(title), include_str!("theme.css"));
+    format!(
+        "<!doctype html>\n<html lang=en><head><meta charset=utf-8><meta name=viewport content='width=device-width'>\
+         <title>{title} · Cortado</title><style>\n{theme}{style}</style></head>\n<body>{body}</body></html>\n"
+    )
+}
