@@ -10,7 +10,7 @@ use cortado_runtime::{JavaResult, Obj, Options, Stopped, Vm};
 use crate::boot::launcher::Main;
 use crate::settings::Settings;
 use crate::state::{LibraryState, State};
-use crate::{boot, threads};
+use crate::{boot, stack, threads};
 
 /// Why [`Jvm::run`] has no result.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -74,5 +74,7 @@ fn become_main_thread(vm: &Vm) -> &Obj {
         Some(thread) => threads::adopt(vm, thread).map(|()| thread),
         None => boot::boot(vm).map(|thread| main.get_or_init(|| thread)),
     };
-    thread.unwrap_or_else(|thrown| vm.abort(format!("the class library could not start: {}", vm.describe(&thrown))))
+    thread.unwrap_or_else(|thrown| {
+        vm.abort(format!("the class library could not start: {}", stack::describe_with_trace(vm, &thrown)))
+    })
 }

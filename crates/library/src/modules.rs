@@ -9,7 +9,7 @@ use std::rc::Rc;
 
 use cortado_runtime::classes::Class;
 use cortado_runtime::threads::ThreadRef;
-use cortado_runtime::{ClassRef, JavaResult, LoaderRef, Obj, Value, Vm};
+use cortado_runtime::{ClassRef, JavaResult, LoaderRef, MethodRef, Obj, Value, Vm};
 use rustc_hash::FxHashMap;
 
 use crate::state::LibraryState;
@@ -32,7 +32,10 @@ struct Modules {
     /// The id of the thread that is starting the module system.
     starter: Cell<Option<u64>>,
     waiting: RefCell<Vec<ThreadRef>>,
+    postponed: RefCell<Vec<Postponed>>,
 }
+
+type Postponed = Box<dyn FnOnce(&Vm) -> JavaResult<()>>;
 
 /// Whether a method must wait for the module system, through [`before_guarded`].
 pub(crate) fn is_guarded(class: &Class, method: &str) -> bool {
@@ -48,10 +51,10 @@ pub(crate) fn is_guarded(class: &Class, method: &str) -> bool {
     }
 }
 
-pub(crate) fn before_guarded(vm: &Vm, class: ClassRef, arguments: &[Value]) -> JavaResult<()> {
+pub(crate) fn before_guarded(vm: &Vm, method: MethodRef, arguments: &[Value]) -> JavaResult<()> {
     let on_base =
         || matches!(arguments, [Value::Object(Some(module)), ..] if base(vm).is_ok_and(|it| it.object == *module));
-    if vm.state().modules_started.get() || class.name == "java/lang/Module" && !on_base() {
+    if vm.state().modules_started.get() || method.class.name == "java/lang/Module" && !on_base() {
         return Ok(());
     }
     ensure_started(vm)
@@ -75,13 +78,26 @@ pub(crate) fn start_by(vm: &Vm, build_boot_layer: impl FnOnce() -> JavaResult<()
     if started.get() || modules.starter.replace(Some(vm.thread().id())).is_some() {
         return Ok(());
     }
+    let start = || {
+        build_boot_layer()?;
+        modules.postponed.take().into_iter().try_for_each(|work| work(vm))
+    };
     // Half a boot layer can be neither used nor finished.
-    if let Err(thrown) = vm.with_room_to_spare(build_boot_layer) {
+    if let Err(thrown) = vm.with_room_to_spare(start) {
         vm.abort(format!("the module system could not start: {}", vm.describe(&thrown)));
     }
     started.set(true);
     modules.starter.set(None);
     modules.waiting.take().iter().for_each(|thread| vm.wake(thread));
+    Ok(())
+}
+
+/// Does `work` as the last step of starting the module system, or now if that is over.
+pub(crate) fn when_started(vm: &Vm, work: impl FnOnce(&Vm) -> JavaResult<()> + 'static) -> JavaResult<()> {
+    if vm.state().modules_started.get() {
+        return work(vm);
+    }
+    vm.part::<Modules>().postponed.borrow_mut().push(Box::new(work));
     Ok(())
 }
 

@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use cortado_classfile::MethodFlags;
 use cortado_runtime::exceptions::Frame;
 use cortado_runtime::threads::Thread;
-use cortado_runtime::{ClassRef, JavaResult, MethodRef, Obj, Vm};
+use cortado_runtime::{ClassRef, JavaResult, MethodRef, Obj, Thrown, Vm};
 
 use crate::modules;
 use crate::state::LibraryState;
@@ -68,6 +68,12 @@ pub(crate) unsafe fn unpack(packed: i64) -> Frame {
     Frame { method: unsafe { MethodRef::from_address((packed >> 16) as usize) }, bci: (packed as u16).into() }
 }
 
+/// The frames in a throwable's `backtrace`.
+pub(crate) fn frames_in(backtrace: Option<Obj>) -> impl Iterator<Item = Frame> {
+    // SAFETY: only `fillInStackTrace` writes the field, which reflection does not show.
+    backtrace.into_iter().flat_map(|array| array.to_vec()).map(|packed| unsafe { unpack(packed) })
+}
+
 pub(crate) fn fill_element(vm: &Vm, element: &Obj, frame: Frame) -> JavaResult<()> {
     let class = frame.method.class;
     let interned = |text: Option<&str>| text.map(|text| vm.interned_string(text)).transpose();
@@ -100,4 +106,10 @@ pub(crate) fn trace_of(vm: &Vm, thread: &Thread) -> JavaResult<Obj> {
         fill_element(vm, &element, frame).map(|()| element)
     };
     vm.new_array_of(class, visible_frames(vm, thread, |_| false).into_iter().map(element))
+}
+
+/// For a failure of the library itself, which may be in no state to print it.
+pub(crate) fn describe_with_trace(vm: &Vm, thrown: &Thrown) -> String {
+    let line = |frame: Frame| format!("\n\tat {}:{}", frame.method, frame.line().unwrap_or(0));
+    vm.describe(thrown) + &frames_in(vm.get(&thrown.0, "backtrace").ok()).map(line).collect::<String>()
 }

@@ -9,6 +9,7 @@ use cortado_runtime::{JavaResult, Obj, Thrown, Vm};
 use crate::state::LibraryState;
 
 const NORMAL_PRIORITY: i32 = 5;
+const HIGHEST_PRIORITY: i32 = 10;
 
 /// The values of `threadStatus`, which are sets of JVMTI's bits.
 #[derive(Clone, Copy)]
@@ -77,8 +78,13 @@ pub(crate) fn with_status<T>(vm: &Vm, status: Status, work: impl FnOnce() -> Jav
 pub(crate) fn attach_main(vm: &Vm) -> JavaResult<Obj> {
     let class = vm.boot_class("java/lang/ThreadGroup")?;
     let system = vm.construct(class, "()V", &[])?;
-    let descriptor = "(Ljava/lang/Void;Ljava/lang/ThreadGroup;Ljava/lang/String;)V";
-    let main = vm.construct(class, descriptor, &[&None::<Obj>, &system, &"main"])?;
+    let main = match vm.release() {
+        ..19 => vm.construct(class, "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V", &[&system, &"main"])?,
+        _ => {
+            let descriptor = "(Ljava/lang/ThreadGroup;Ljava/lang/String;IZ)V";
+            vm.construct(class, descriptor, &[&system, &"main", &HIGHEST_PRIORITY, &false])?
+        }
+    };
     vm.part::<Threads>().main_group.get_or_init(|| main);
     attach(vm, "main")
 }

@@ -64,8 +64,8 @@ pub(crate) fn find(state: &State, class: &Class, name: &str, descriptor: &str) -
     }
     if !state.modules_started.get() && modules::is_guarded(class, name) {
         return Some(|vm, method, words| {
-            table::run_before(vm, method, words, |vm, class, arguments| {
-                modules::before_guarded(vm, class, arguments).map(|()| None)
+            table::run_before(vm, method, words, |vm, method, arguments| {
+                modules::before_guarded(vm, method, arguments).map(|()| None)
             })
         });
     }

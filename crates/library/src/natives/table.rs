@@ -1,7 +1,7 @@
 //! The form in which each file declares its natives.
 
 use cortado_runtime::natives::NativeFn;
-use cortado_runtime::{ClassRef, JavaResult, MethodRef, Value, Vm};
+use cortado_runtime::{JavaResult, MethodRef, Value, Vm};
 
 /// The natives of one Java class, or of several that releases move them between.
 pub(crate) struct ClassNatives {
@@ -60,8 +60,8 @@ macro_rules! natives {
         }
     };
     (@row [before] $names:expr, $function:expr) => {
-        $crate::natives::table::natives!(@row [or_else] $names, |vm, class, arguments| {
-            $function(vm, class, arguments).map(|()| None)
+        $crate::natives::table::natives!(@row [or_else] $names, |vm, method, arguments| {
+            $function(vm, method, arguments).map(|()| None)
         })
     };
     (@row [or_else] $names:expr, $function:expr) => {
@@ -74,15 +74,15 @@ macro_rules! natives {
 }
 pub(crate) use natives;
 
-/// Calls `prologue` with the method's class and arguments, and then the method's own bytecode unless that gave a result.
+/// Calls `prologue` with the method and its arguments, and then the method's own bytecode unless that gave a result.
 pub(crate) fn run_before(
     vm: &Vm,
     method: MethodRef,
     words: &[u64],
-    prologue: fn(&Vm, ClassRef, &[Value]) -> JavaResult<Option<Value>>,
+    prologue: fn(&Vm, MethodRef, &[Value]) -> JavaResult<Option<Value>>,
 ) -> JavaResult<u64> {
     let arguments = vm.argument_values(method, words);
-    let result = prologue(vm, method.class, &arguments)?;
+    let result = prologue(vm, method, &arguments)?;
     Ok(result.map_or_else(|| vm.call_with_values(vm.without_native(method), &arguments), Ok)?.word())
 }
 

@@ -34,6 +34,9 @@ natives! {
         "getRandomSeedForDumping" => |_: &Vm| 0_i64,
         "initializeFromArchive" => nothing,
     }
+    "jdk/internal/loader/ArchivedClassLoaders" {
+        replace "archive" => nothing,
+    }
     "jdk/internal/misc/PreviewFeatures" {
         "isPreviewEnabled" => no,
     }

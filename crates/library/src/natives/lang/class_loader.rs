@@ -5,7 +5,7 @@ use std::ops::Range;
 use bytes::Bytes;
 use cortado_classfile::Primitive;
 use cortado_runtime::classes::Origin;
-use cortado_runtime::{ClassRef, JavaResult, LoaderRef, Obj, Ref, Value, Vm};
+use cortado_runtime::{ClassRef, JavaResult, LoaderRef, MethodRef, Obj, Ref, Value, Vm};
 
 use crate::loading::{self, Location};
 use crate::modules;
@@ -36,6 +36,9 @@ natives! {
     "jdk/internal/loader/BuiltinClassLoader" {
         replace "loadClassOrNull(Ljava/lang/String;Z" | "findClassOnClassPathOrNull" => find_builtin,
         replace "findClassInModuleOrNull" => |vm: &Vm, loader, _: Ref, name| find_builtin(vm, loader, name),
+    }
+    "jdk/internal/loader/URLClassPath" {
+        or_else "<init>(Ljava/lang/String;Z" => postpone_class_path,
     }
     "jdk/internal/loader/BootLoader" {
         replace "loadLibrary" => nothing,
@@ -162,6 +165,13 @@ fn define_for_lookup(
     Ok(class)
 }
 
+/// The application loader's own view of the class path serves only for resources, and those wait for the module system.
+fn postpone_class_path(vm: &Vm, constructor: MethodRef, arguments: &[Value]) -> JavaResult<Option<Value>> {
+    let arguments = arguments.to_vec();
+    modules::when_started(vm, move |vm| vm.call_with_values(vm.without_native(constructor), &arguments).map(drop))?;
+    Ok(Some(Value::Void))
+}
+
 fn url_of(vm: &Vm, location: &Location) -> JavaResult<Obj> {
     let path = location.path.to_string_lossy().into_owned();
     let file = vm.construct(vm.boot_class("java/io/File")?, "(Ljava/lang/String;)V", &[&path])?;
@@ -188,14 +198,14 @@ fn protection_domain(vm: &Vm, class: ClassRef) -> JavaResult<Option<Obj>> {
     Ok(Some(domain))
 }
 
-fn prepare_protection_domain(vm: &Vm, _: ClassRef, arguments: &[Value]) -> JavaResult<()> {
+fn prepare_protection_domain(vm: &Vm, _: MethodRef, arguments: &[Value]) -> JavaResult<()> {
     let [Value::Object(Some(mirror))] = arguments else { return Ok(()) };
     let class = vm.mirrored_class(mirror.raw()).expect("the receiver is a class");
     vm.set(mirror, "protectionDomain", protection_domain(vm, class)?)
 }
 
 /// Gives each package on the class path its `Package`, with what its jar's manifest says of it.
-fn define_class_path_packages(vm: &Vm, _: ClassRef, _: &[Value]) -> JavaResult<()> {
+fn define_class_path_packages(vm: &Vm, _: MethodRef, _: &[Value]) -> JavaResult<()> {
     let Some(loader) = vm.loader_object(loading::application_loader(vm)) else { return Ok(()) };
     for class in loading::take_new_packages(vm) {
         let Some(location) = loading::location_of(vm, class).filter(|_| !class.package().is_empty()) else { continue };

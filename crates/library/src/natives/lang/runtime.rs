@@ -1,6 +1,6 @@
 //! `Runtime`, and the end of the program.
 
-use cortado_runtime::{ClassRef, JavaResult, Value, Vm};
+use cortado_runtime::{JavaResult, MethodRef, Value, Vm};
 
 use crate::natives::table::{natives, nothing};
 use crate::state::LibraryState;
@@ -36,7 +36,7 @@ fn halt(vm: &Vm, status: i32) {
 
 /// Looking for a logger would start the module system. One that shows debug messages must have been set up by an option,
 /// or by code that has started it already.
-fn skip_unheard_log(vm: &Vm, _: ClassRef, _: &[Value]) -> JavaResult<Option<Value>> {
+fn skip_unheard_log(vm: &Vm, _: MethodRef, _: &[Value]) -> JavaResult<Option<Value>> {
     let configures_logging = |name: &str| name.starts_with("java.util.logging.") || name == "jdk.system.logger.level";
     let may_be_heard =
         vm.state().modules_started.get() || vm.settings().properties.iter().any(|(name, _)| configures_logging(name));

@@ -1,7 +1,6 @@
 //! Stack traces. A throwable keeps its frames as a `long[]`, and gets names and lines only if someone asks.
 
 use cortado_classfile::Primitive;
-use cortado_runtime::exceptions::Frame;
 use cortado_runtime::{JavaResult, MethodRef, Obj, Vm};
 
 use crate::natives::table::{natives, null};
@@ -35,17 +34,12 @@ fn fill_in_stack_trace(vm: &Vm, throwable: Obj) -> JavaResult<Obj> {
     Ok(throwable)
 }
 
-fn frames_in(backtrace: Option<Obj>) -> impl Iterator<Item = Frame> {
-    // SAFETY: only `fill_in_stack_trace` writes the field, which reflection does not show.
-    backtrace.into_iter().flat_map(|array| array.to_vec()).map(|packed| unsafe { stack::unpack(packed) })
-}
-
 fn elements_from_throwable(vm: &Vm, elements: Obj, throwable: Obj) -> JavaResult<()> {
     elements_from_backtrace(vm, elements, vm.get(&throwable, "backtrace")?)
 }
 
 fn elements_from_backtrace(vm: &Vm, elements: Obj, backtrace: Option<Obj>) -> JavaResult<()> {
-    let mut pairs = (0..elements.length()).zip(frames_in(backtrace));
+    let mut pairs = (0..elements.length()).zip(stack::frames_in(backtrace));
     pairs.try_for_each(|(index, frame)| stack::fill_element(vm, &vm.element(&elements, index)?, frame))
 }
 
