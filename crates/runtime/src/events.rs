@@ -4,6 +4,7 @@ use std::cell::RefCell;
 
 use cortado_heap::Report;
 
+use crate::jit::{Compilation, Deoptimization, Failure, Invalidation, Task};
 use crate::{ClassRef, Vm};
 
 #[derive(Clone, Copy)]
@@ -12,6 +13,11 @@ pub enum Event<'a> {
     Collected(&'a Report),
     /// An allocation has failed even after a full collection, and the error is about to be thrown.
     OutOfMemory,
+    Compiled(&'a Compilation),
+    CompilationFailed(Task, &'a Failure),
+    /// Code has lost an assumption. Each frame that was in it gets an event of its own when it is deoptimised.
+    Invalidated(Task, Invalidation),
+    Deoptimized(&'a Deoptimization),
 }
 
 type Listener = Box<dyn Fn(&Vm, Event<'_>)>;

@@ -39,7 +39,7 @@ pub use exceptions::{JavaResult, Thrown};
 pub use invoke::Arguments;
 pub use library::Library;
 pub use objects::{FromJava, Obj, ToJava, Value};
-pub use options::{Options, Stress, Tier};
+pub use options::{Inspect, Options, Stress, Tier};
 pub use perm::Perm;
 pub use threads::Stopped;
 pub use vm::Vm;

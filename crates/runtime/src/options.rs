@@ -41,6 +41,17 @@ pub struct Stress {
     pub seed: u64,
 }
 
+/// What the events of compilations carry, besides their figures.
+#[derive(Clone, Debug, Default)]
+pub struct Inspect {
+    /// `Class.method` patterns. A compilation of one of these keeps its graph and its remarks.
+    pub methods: Vec<String>,
+    /// It also keeps its Cranelift IR and its assembly.
+    pub listings: bool,
+    /// It also keeps the graph after each step.
+    pub steps: bool,
+}
+
 #[derive(Clone, Debug)]
 pub struct Options {
     /// The highest tier used.
@@ -57,6 +68,7 @@ pub struct Options {
     pub dont_inline: Vec<String>,
     /// Compile on the Java thread, so that every run makes the same decisions.
     pub compile_synchronously: bool,
+    pub inspect: Inspect,
     pub stress: Stress,
 }
 
@@ -70,6 +82,7 @@ impl Default for Options {
             disabled: Vec::new(),
             dont_inline: Vec::new(),
             compile_synchronously: false,
+            inspect: Inspect::default(),
             stress: Stress::default(),
         }
     }

@@ -10,7 +10,7 @@ const FLOAT_REGISTERS: usize = 8;
 /// The argument registers, in the order in which the stubs load and save them.
 pub(super) type ArgumentRegisters = [u64; INTEGER_REGISTERS + FLOAT_REGISTERS];
 
-/// The kind of register that a value travels in.
+/// The kind of register that a value travels in. As a number, the exchange word in which an invalidated call leaves its result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Register {
     /// Ints (upper half arbitrary), longs and references (zero-extended).

@@ -205,8 +205,8 @@ impl CodeMemory {
     /// Frees the code for reuse.
     ///
     /// # Safety
-    /// No frame may be in it, and nothing may call it any more.
-    pub unsafe fn release(&mut self, code: Installed) {
-        self.arena.release(code.0);
+    /// No frame may be in it, and nothing may call it or release it again.
+    pub unsafe fn release(&mut self, code: &Installed) {
+        self.arena.release(code.range());
     }
 }

@@ -49,7 +49,6 @@ pub struct Class {
     pub(super) subtypes: RefCell<Vec<ClassRef>>,
     pub(super) array: Cell<Option<ClassRef>>,
     pub(super) nest_host: OnceCell<ClassRef>,
-    #[allow(dead_code)]
     pub(crate) jit: jit::ClassState,
 }
 

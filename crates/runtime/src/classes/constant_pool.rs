@@ -11,7 +11,7 @@ use super::{ClassRef, FieldRef, LinkError, MethodRef};
 use crate::{JavaResult, Thrown, Value, Vm};
 
 /// From this class file version on, only an initialiser may set a final field.
-const STRICT_FINALS_VERSION: u16 = 53;
+pub(crate) const STRICT_FINALS_VERSION: u16 = 53;
 
 /// The outcome of resolving an entry, which stands from then on.
 #[derive(Clone)]
@@ -265,7 +265,7 @@ impl Vm {
 }
 
 /// The value of a constant that is a number.
-pub(super) fn number(constant: classfile::Constant<'_>) -> Option<Value> {
+pub(crate) fn number(constant: classfile::Constant<'_>) -> Option<Value> {
     Some(match constant {
         classfile::Constant::Int(value) => Value::Int(value),
         classfile::Constant::Long(value) => Value::Long(value),

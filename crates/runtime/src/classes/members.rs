@@ -95,7 +95,6 @@ pub struct Method {
     pub class: ClassRef,
     pub name: &'static str,
     pub descriptor: &'static str,
-    #[allow(dead_code)]
     pub(crate) jit: jit::MethodState,
 }
 

@@ -19,6 +19,7 @@ use std::cell::{Cell, OnceCell, RefCell};
 
 pub use class::{Class, ClassRef};
 pub use constant_pool::{Binding, Constant};
+pub(crate) use constant_pool::{STRICT_FINALS_VERSION, number};
 pub use define::Origin;
 pub use errors::LinkError;
 pub use loaders::{Loader, LoaderRef};

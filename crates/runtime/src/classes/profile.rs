@@ -6,6 +6,7 @@ use std::mem::offset_of;
 use cortado_codegen::abi::{NULL_RECEIVERS, OTHER_RECEIVERS, RECEIVER_ROWS};
 use rustc_hash::FxHashMap;
 
+use super::Binding;
 use crate::perm::{Arena, Perm};
 use crate::{ClassRef, MethodRef};
 
@@ -159,13 +160,32 @@ impl MethodProfile {
         self.sites.borrow().get(&bci).copied()
     }
 
-    pub(crate) fn site_or_insert(&self, bci: u32, create: impl FnOnce() -> SiteProfile) -> SiteProfile {
+    fn site_or_insert(&self, bci: u32, create: impl FnOnce() -> SiteProfile) -> SiteProfile {
         *self.sites.borrow_mut().entry(bci).or_insert_with(create)
     }
 
     pub(crate) fn branch(&self, arena: &Arena, bci: u32) -> Perm<BranchProfile> {
         match self.site_or_insert(bci, || SiteProfile::Branch(arena.keep(BranchProfile::default()))) {
             SiteProfile::Branch(profile) => profile,
+            _ => unreachable!("an instruction has one kind of profile"),
+        }
+    }
+
+    /// Two threads, or two translations, may link one instruction. They share the first one's record.
+    pub(crate) fn call(&self, arena: &Arena, bci: u32, binding: Binding) -> SiteProfile {
+        self.site_or_insert(bci, || match binding {
+            Binding::Direct(target) => SiteProfile::Direct(arena.keep(DirectCall { target, count: Counter::default() })),
+            Binding::Virtual { class, resolved } => {
+                let (receivers, targets) = Default::default();
+                SiteProfile::Virtual(arena.keep(VirtualCall { receivers, targets, class, resolved }))
+            }
+        })
+    }
+
+    pub(crate) fn type_test(&self, arena: &Arena, bci: u32, class: ClassRef) -> Perm<TypeTest> {
+        let (seen, passed, failed) = Default::default();
+        match self.site_or_insert(bci, || SiteProfile::TypeTest(arena.keep(TypeTest { seen, passed, failed, class }))) {
+            SiteProfile::TypeTest(test) => test,
             _ => unreachable!("an instruction has one kind of profile"),
         }
     }

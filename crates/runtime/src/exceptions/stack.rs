@@ -34,7 +34,7 @@ impl Vm {
         };
         let _ = thread.stacks.activations().iter().rev().try_for_each(|&activation| match activation {
             Activation::Interpreted(frames) => frames.frames().try_for_each(&mut visit),
-            Activation::Compiled(frames) => frames.walk(self, thread, &mut visit),
+            Activation::Compiled(frames) => frames.walk(self, &mut visit),
             Activation::Native(method) => visit(Frame { method, bci: 0 }),
         });
     }

@@ -5,6 +5,7 @@ use cortado_heap::Ref;
 
 use super::body::Body;
 use super::cursor::{Cursor, HEADER_WORDS};
+use super::frames::Stage;
 use super::translate::{Style, translate};
 use crate::perm::Perm;
 use crate::{JavaResult, MethodRef, Thrown, Vm};
@@ -21,6 +22,8 @@ pub(crate) struct RebuiltFrame {
 
 /// What the newest rebuilt frame does first. The older ones are waiting in calls.
 pub(crate) enum Resumption {
+    /// Starts its method, which if it is synchronized has yet to take its lock.
+    Enter,
     /// Executes the instruction at its bci.
     Execute,
     /// Finishes the call at its bci, with a result unless the callee is void.
@@ -55,22 +58,27 @@ impl Vm {
     /// Runs `frames`, oldest first, until the oldest returns. Nothing may have collected since their words were read.
     pub(crate) fn resume(&self, frames: &[RebuiltFrame], resumption: Resumption) -> JavaResult<u64> {
         let boundary = self.boundary();
-        let mut at = boundary;
+        self.run_to(boundary, self.push_rebuilt(boundary, frames, resumption)?)
+    }
+
+    /// Puts `frames` on top of the `caller`, and says where to go on.
+    pub(super) fn push_rebuilt(&self, caller: Cursor, frames: &[RebuiltFrame], resumption: Resumption) -> JavaResult<Cursor> {
+        let mut at = caller;
         for frame in frames {
             let body = self.resumable_body_of(frame.method)?;
             if !self.thread().stacks.maps_slots_to(at.end().wrapping_add(HEADER_WORDS + body.register_count)) {
-                return Err(self.stack_overflow());
+                return Err(caller.with_frames(self, Stage::Calling, || self.stack_overflow()));
             }
             // SAFETY: just checked.
             at = unsafe { at.push(body, &frame.words) }.move_to(body.op_at(frame.bci));
             at.set_method_lock(frame.lock);
         }
-        let first = match resumption {
+        Ok(match resumption {
+            Resumption::Enter => at.move_to(0),
             Resumption::Execute => at,
             Resumption::Return(result) => result.map_or(at.next(), |result| at.produce(result)),
             Resumption::Throw(thrown) => at.unwind(self, thrown),
-        };
-        self.run_to(boundary, first)
+        })
     }
 
     fn boundary(&self) -> Cursor {

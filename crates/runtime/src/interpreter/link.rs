@@ -1,15 +1,13 @@
 //! An op that names a class, a member or a constant object starts out as [`link`]. The first time it runs, it resolves
 //! the name and rewrites itself into an op that needs no look-up.
 
-use std::cell::Cell;
-
 use cortado_classfile::{Bci, Instruction, InvokeKind};
 
 use super::cursor::Cursor;
 use super::frames::Stage;
 use super::handlers::{by_storage, calls, memory, objects, slow_path};
 use super::op::{Handler, Op, OpCell};
-use crate::classes::{Binding, Constant, DirectCall, SiteProfile, TypeProfile, TypeTest, VirtualCall};
+use crate::classes::{Binding, Constant, SiteProfile};
 use crate::{ClassRef, JavaResult, MethodRef, Vm};
 
 slow_path! {
@@ -117,19 +115,8 @@ impl Linker<'_> {
         self.with(handler).with_address(class.hub.address() as usize)
     }
 
-    /// Two threads, or two translations, may link one instruction. They share the first one's record.
     fn call(&self, binding: Binding) -> Op {
-        let arena = &self.vm.arena;
-        let site = self.method.profile.site_or_insert(self.bci, || match binding {
-            Binding::Direct(target) => {
-                SiteProfile::Direct(arena.keep(DirectCall { target, count: Default::default() }))
-            }
-            Binding::Virtual { class, resolved } => {
-                let (receivers, targets) = Default::default();
-                SiteProfile::Virtual(arena.keep(VirtualCall { receivers, targets, class, resolved }))
-            }
-        });
-        match site {
+        match self.method.profile.call(&self.vm.arena, self.bci, binding) {
             SiteProfile::Direct(site) => self.with(calls::direct(site.target)).with_address(site.address()),
             SiteProfile::Virtual(site) => self.with(calls::dispatching(site.resolved)).with_address(site.address()),
             _ => unreachable!("an instruction has one kind of profile"),
@@ -138,11 +125,7 @@ impl Linker<'_> {
 
     fn type_test(&self, handler: Handler, index: u16) -> JavaResult<Op> {
         let class = self.vm.resolve_class(self.method.class, index)?;
-        let site = self.method.profile.site_or_insert(self.bci, || {
-            let test = TypeTest { seen: TypeProfile::default(), passed: Cell::new(0), failed: Cell::new(0), class };
-            SiteProfile::TypeTest(self.vm.arena.keep(test))
-        });
-        let SiteProfile::TypeTest(test) = site else { unreachable!("an instruction has one kind of profile") };
+        let test = self.method.profile.type_test(&self.vm.arena, self.bci, class);
         Ok(self.with(handler).with_address(test.address()))
     }
 }

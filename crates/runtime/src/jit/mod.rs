@@ -1,70 +1,68 @@
-//! The hooks through which the rest of the runtime reaches compiled code.
+//! Decides what to compile, runs the compiler, and moves between compiled and interpreted frames. `docs/jit.md` is the
+//! tour.
+//!
+//! ```text
+//! policy --> queue --> worker --(answers)--> queue --> code            compiling
+//! calls --> machine code --> exits --> calls | unwind | deopt          running
+//! hierarchy --> code                                                   invalidating
+//! ```
 
-use std::ops::ControlFlow;
+mod answers;
+mod calls;
+mod code;
+mod deopt;
+mod dispatch;
+mod events;
+mod exits;
+mod frames;
+mod hierarchy;
+mod keys;
+mod method;
+mod policy;
+mod queue;
+mod stress;
+mod unwind;
+mod worker;
 
-use cortado_classfile::Bci;
-use cortado_heap::Ref;
+use std::cell::{Cell, RefCell};
 
-use crate::exceptions::Frame;
-use crate::threads::Thread;
-use crate::{ClassRef, JavaResult, MethodRef, Options, Vm};
+use cortado_heap::RootSlot;
 
-pub(crate) struct Jit {}
+pub(crate) use answers::ClassState;
+pub(crate) use calls::{Entry, LoopExit, call, enter_loop};
+pub use events::{Compilation, Deoptimization, DeoptimizationCause, Failure, Inspection, Invalidation, Step};
+pub(crate) use frames::CompiledFrames;
+pub(crate) use hierarchy::class_defined;
+pub(crate) use method::MethodState;
+pub(crate) use policy::{entry_for, loop_entry};
+pub use queue::Task;
+
+use crate::Options;
+
+pub(crate) struct Jit {
+    thresholds: policy::Thresholds,
+    queue: queue::Queue,
+    /// The objects that the running compilation has been told of.
+    constants: RefCell<Vec<RootSlot>>,
+    code: code::CodeCache,
+    dispatch: dispatch::Dispatch,
+    hierarchy: hierarchy::Hierarchy,
+    /// Why compiled code is returning to Rust, if not with a result.
+    escaping: Cell<Option<calls::Escape>>,
+    stress: stress::Stress,
+}
 
 impl Jit {
-    pub fn new(_options: &Options) -> Self {
-        Self {}
+    pub fn new(options: &Options) -> Self {
+        Self {
+            thresholds: policy::Thresholds::new(options),
+            queue: Default::default(),
+            constants: Default::default(),
+            code: Default::default(),
+            dispatch: Default::default(),
+            hierarchy: Default::default(),
+            escaping: Default::default(),
+            stress: stress::Stress::new(options.stress.seed),
+        }
     }
 }
-
-#[derive(Default)]
-pub(crate) struct ThreadState {}
-
-#[derive(Default)]
-pub(crate) struct MethodState {}
-
-#[derive(Default)]
-pub(crate) struct ClassState {}
-
-/// A way into compiled code.
-#[derive(Clone, Copy)]
-pub(crate) enum Entry {}
-
-/// A run of compiled frames that has called into Rust.
-#[derive(Clone, Copy)]
-pub(crate) enum CompiledFrames {}
-
-impl CompiledFrames {
-    pub fn visit_roots(self, _vm: &Vm, _thread: &Thread, _visit: &mut dyn FnMut(&mut Ref)) {
-        match self {}
-    }
-
-    /// Newest first, with inlined methods as frames of their own.
-    pub fn walk(self, _vm: &Vm, _thread: &Thread, _visit: &mut dyn FnMut(Frame) -> ControlFlow<()>) -> ControlFlow<()> {
-        match self {}
-    }
-}
-
-/// Asked on calls from Rust, and on a sample of the interpreter's. It must move no object. When code is installed,
-/// `method.interpreted.divert_calls()` sends all the interpreter's calls here.
-pub(crate) fn entry_for(_vm: &Vm, _method: MethodRef) -> Option<Entry> {
-    None
-}
-
-pub(crate) fn call(_vm: &Vm, entry: Entry, _method: MethodRef, _arguments: &[u64]) -> JavaResult<u64> {
-    match entry {}
-}
-
-/// Asked now and then at the header of an interpreted loop, whose frame is visible to the collector.
-pub(crate) fn loop_entry(_vm: &Vm, _method: MethodRef, _header: Bci) -> Option<Entry> {
-    None
-}
-
-/// Finishes a method in compiled code. `words` are its locals and operand stack, and `lock` is what it has locked if it
-/// is synchronized.
-pub(crate) fn enter_loop(_vm: &Vm, entry: Entry, _words: &[u64], _lock: Option<Ref>) -> JavaResult<u64> {
-    match entry {}
-}
-
-/// A class or an array class has joined the hierarchy, and has no instance yet. It must move no object.
-pub(crate) fn class_defined(_vm: &Vm, _class: ClassRef) {}

@@ -27,8 +27,12 @@ impl Vm {
 
     #[cold]
     fn collect_and_allocate(&self, hub: &Hub, length: u32) -> JavaResult<Ref> {
+        self.allocate_or_fail(hub, length).map_err(|shortage| self.out_of_memory(shortage))
+    }
+
+    /// Like [`Vm::allocate`], but a failure builds no error.
+    pub(crate) fn allocate_or_fail(&self, hub: &Hub, length: u32) -> Result<Ref, OutOfMemory> {
         self.with_heap(|heap, buffer, roots| heap.allocate(buffer, hub, length, roots))
-            .map_err(|shortage| self.out_of_memory(shortage))
     }
 
     pub(crate) fn allocate_without_collecting(&self, class: ClassRef, length: u32) -> Result<Ref, OutOfMemory> {

@@ -10,7 +10,7 @@ use cortado_heap::Ref;
 
 use super::lock_stack::LockStack;
 use super::stacks::{Activation, Stacks};
-use crate::{LoaderRef, Obj, Vm, jit};
+use crate::{LoaderRef, Obj, Vm};
 
 pub type ThreadRef = Rc<Thread>;
 
@@ -40,7 +40,6 @@ pub struct Thread {
     pub(crate) exceptions_being_built: Cell<u32>,
     /// The classes whose supertypes it is loading.
     pub(crate) classes_being_defined: RefCell<Vec<(LoaderRef, String)>>,
-    pub(crate) jit: jit::ThreadState,
 }
 
 impl Thread {
@@ -57,7 +56,6 @@ impl Thread {
             stacks: Stacks::new(stack_size),
             exceptions_being_built: Cell::new(0),
             classes_being_defined: RefCell::default(),
-            jit: jit::ThreadState::default(),
         }
     }
 
@@ -85,7 +83,7 @@ impl Thread {
         for activation in self.stacks.activations().iter() {
             match activation {
                 Activation::Interpreted(frames) => frames.visit_roots(visit),
-                Activation::Compiled(frames) => frames.visit_roots(vm, self, visit),
+                Activation::Compiled(frames) => frames.visit_roots(vm, visit),
                 Activation::Native(_) => {}
             }
         }

@@ -7,6 +7,7 @@ use crate::classes::{BranchProfile, Counter};
 use crate::interpreter::cursor::Cursor;
 use crate::interpreter::frames::Stage;
 use crate::interpreter::op::Handler;
+use crate::jit::LoopExit;
 use crate::objects::Word;
 use crate::{Vm, jit};
 
@@ -158,11 +159,12 @@ fn checkpoint(at: Cursor, vm: &Vm, header: Bci) -> Cursor {
 
     // The compiled loop takes this frame's place: it finishes the method, and we return its result.
     let words = at.registers(0, body.registers_in_use(header)).to_vec();
-    let lock = body.method.is_synchronized().then(|| at.method_lock());
+    let lock = if body.method.is_synchronized() { at.method_lock() } else { cortado_heap::Ref::NULL };
     let caller = at.caller();
-    caller.attempt(
-        vm,
-        Stage::Calling,
-        || Ok(caller.finish_call(body.method, jit::enter_loop(vm, entry, &words, lock)?)),
-    )
+    match caller.with_frames(vm, Stage::Calling, || jit::enter_loop(vm, entry, body.method, &words, lock)) {
+        Ok(LoopExit::Returned(result)) => Ok(caller.finish_call(body.method, result)),
+        Ok(LoopExit::Deoptimized(frames, resumption)) => vm.push_rebuilt(caller, &frames, resumption),
+        Err(thrown) => Err(thrown),
+    }
+    .unwrap_or_else(|thrown| caller.unwind(vm, thrown))
 }

@@ -1,0 +1,145 @@
+//! Deoptimisation: one compiled frame becomes the interpreter frames that it stands for.
+//!
+//! ```text
+//! 1. learn      record a lost bet against its bytecode, and retire the code
+//! 2. rebuild    allocate and lock the objects that escape analysis removed; this may collect
+//! 3. read       copy each frame's words out of the stack slots
+//! 4. interpret  run the frames to their end, and return their result to the compiled frame's caller
+//! ```
+
+use cortado_classfile::Primitive;
+use cortado_codegen::abi::Resume;
+use cortado_codegen::metadata::{self, Location, VirtualObject};
+use cortado_heap::{Ref, RootSlot};
+use cortado_ir::TrapReason;
+
+use super::answers::primitive_of;
+use super::calls::Escape;
+use super::events::{Deoptimization, DeoptimizationCause};
+use super::frames::{CompiledFrames, Stop};
+use super::keys::method_of;
+use crate::interpreter::{RebuiltFrame, Resumption};
+use crate::objects::Word;
+use crate::{ClassRef, Event, JavaResult, Obj, Thrown, Value, Vm};
+
+/// A [`Resumption`] that survives a collection.
+pub(super) enum Then {
+    Execute,
+    Return(Value),
+    Throw(Thrown),
+}
+
+/// Reads the values of one site. Nothing may collect while it is in use.
+struct Reader<'a> {
+    stop: &'a Stop,
+    objects: &'a [Obj],
+}
+
+impl Reader<'_> {
+    fn word(&self, location: Location) -> u64 {
+        match location {
+            Location::Slot(slot) => self.stop.read(slot),
+            Location::Bits(bits) => bits.into(),
+            Location::Wide(index) => self.stop.code.metadata.wide_constant(index),
+            // SAFETY: the code owns its constants' slots.
+            Location::Root(address) => unsafe { RootSlot::at(address) }.get().to_word(),
+            Location::Virtual(index) => self.objects[index as usize].raw().to_word(),
+        }
+    }
+
+    fn frame(&self, frame: &metadata::Frame) -> RebuiltFrame {
+        RebuiltFrame {
+            method: method_of(frame.method),
+            bci: frame.bci,
+            words: frame.words.iter().map(|&location| self.word(location)).collect(),
+            lock: frame.lock.map_or(Ref::NULL, |lock| Ref::from_word(self.word(lock))),
+        }
+    }
+}
+
+impl Vm {
+    /// `stop` is the newest of `frames`.
+    #[cold]
+    pub(super) fn deoptimize(
+        &self,
+        frames: CompiledFrames,
+        stop: &Stop,
+        cause: DeoptimizationCause,
+        then: Then,
+    ) -> Resume {
+        let innermost = stop.frames().next().expect("a site that can deoptimise has a state");
+        if let DeoptimizationCause::Trap(reason) = cause {
+            self.learn(stop, innermost, reason);
+        }
+        let (task, rebuilt_objects) = (stop.code.task, stop.site().objects.len());
+        let trace = stop.java_frames().collect();
+        self.announce(Event::Deoptimized(&Deoptimization { task, frames: trace, cause, rebuilt_objects }));
+
+        let objects = match self.with_compiled(frames, || self.rebuild_objects(stop)) {
+            Ok(objects) => objects,
+            Err(out_of_memory) => return self.abandon(stop, out_of_memory),
+        };
+        let reader = Reader { stop, objects: &objects };
+        let mut rebuilt: Vec<_> = stop.frames().map(|frame| reader.frame(frame)).collect();
+        rebuilt.reverse();
+        let resumption = match then {
+            Then::Execute if innermost.resume == cortado_ir::Resume::Entry => Resumption::Enter,
+            Then::Execute => Resumption::Execute,
+            Then::Return(result) => Resumption::Return(result.kind().map(|_| result.word())),
+            Then::Throw(thrown) => Resumption::Throw(thrown),
+        };
+        drop(objects);
+
+        let callers = stop.callers();
+        if task.osr_bci.is_some() {
+            self.jit.escaping.set(Some(Escape::Deoptimized(Box::new((rebuilt, resumption)))));
+            return Resume::return_from(callers.callee(), 0);
+        }
+        self.return_to(callers, self.with_compiled(callers, || self.resume(&rebuilt, resumption)))
+    }
+
+    fn learn(&self, stop: &Stop, innermost: &metadata::Frame, reason: TrapReason) {
+        method_of(innermost.method).jit.record_trap(innermost.bci, reason);
+        if !stop.code.retired.get() {
+            let method = stop.code.task.method;
+            let lost_bets = &method.jit.history().lost_bets;
+            lost_bets.set(lost_bets.get() + u32::from(reason != TrapReason::Unresolved));
+            method.jit.set_back(method);
+            self.retire_code(&stop.code);
+        }
+    }
+
+    /// All are allocated before any is filled in, so they may refer to each other in any way.
+    fn rebuild_objects(&self, stop: &Stop) -> JavaResult<Vec<Obj>> {
+        let described = &stop.site().objects;
+        let objects = described.iter().map(|object| self.allocate_virtual(object)).collect::<JavaResult<Vec<_>>>()?;
+        let reader = Reader { stop, objects: &objects };
+        for (description, object) in described.iter().zip(&objects) {
+            for field in &description.fields {
+                let primitive: Option<Primitive> = primitive_of(field.element);
+                // SAFETY: the compiler took the offset and the type from the object's class.
+                unsafe { self.store_word(primitive, object.raw(), field.offset, reader.word(field.value)) };
+            }
+            (0..description.locks).for_each(|_| self.lock(object));
+        }
+        Ok(objects)
+    }
+
+    /// The program has already allocated this object, as far as it can tell, so it may use the heap's last reserve.
+    fn allocate_virtual(&self, object: &VirtualObject) -> JavaResult<Obj> {
+        // SAFETY: the compiler took the address from a class.
+        let class = unsafe { ClassRef::of_hub_address(object.hub) };
+        let allocated = self.allocate_or_fail(class.hub, object.length);
+        let allocated = allocated.or_else(|_| self.allocate_without_collecting(class, object.length));
+        self.non_null(allocated.map_err(|shortage| self.out_of_memory(shortage))?)
+    }
+
+    /// With no room for its objects a frame cannot go on, not even in a handler. Its methods let go of their locks.
+    fn abandon(&self, stop: &Stop, thrown: Thrown) -> Resume {
+        let reader = Reader { stop, objects: &[] };
+        for lock in stop.frames().filter_map(|frame| frame.lock).filter(|lock| !matches!(lock, Location::Virtual(_))) {
+            _ = self.handle(Ref::from_word(reader.word(lock))).map(|object| self.unlock(&object));
+        }
+        self.unwind(stop.callers(), thrown)
+    }
+}

@@ -1,0 +1,123 @@
+//! Assumptions: whether one holds, and which code must go when it stops holding.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::code::Code;
+use super::events::Invalidation;
+use crate::{ClassRef, FieldRef, MethodRef, Vm};
+
+/// A [`cortado_ir::Assumption`], in the runtime's terms.
+#[derive(Clone, Copy)]
+pub(super) enum Assumption {
+    UniqueTarget { class: ClassRef, method: MethodRef, target: MethodRef },
+    UniqueClass { class: ClassRef, concrete: ClassRef },
+    Unchanged(FieldRef),
+}
+
+type Dependents = Vec<(Assumption, Rc<Code>)>;
+
+#[derive(Default)]
+pub(super) struct Hierarchy {
+    /// By the class that each assumption is about.
+    dependents: RefCell<FxHashMap<ClassRef, Dependents>>,
+    changed_fields: RefCell<FxHashSet<FieldRef>>,
+}
+
+impl Assumption {
+    fn subject(self) -> ClassRef {
+        match self {
+            Self::UniqueTarget { class, .. } | Self::UniqueClass { class, .. } => class,
+            Self::Unchanged(field) => field.class,
+        }
+    }
+
+    /// `subtype` is a concrete class at or below the subject.
+    fn is_broken_by(self, vm: &Vm, subtype: ClassRef) -> bool {
+        match self {
+            Self::UniqueTarget { method, target, .. } => vm.select(subtype, method).ok() != Some(target),
+            Self::UniqueClass { concrete, .. } => subtype != concrete,
+            Self::Unchanged(_) => false,
+        }
+    }
+}
+
+impl Hierarchy {
+    pub fn depend(&self, code: &Rc<Code>, assumption: Assumption) {
+        self.dependents.borrow_mut().entry(assumption.subject()).or_default().push((assumption, code.clone()));
+    }
+
+    pub fn forget(&self, is_dead: impl Fn(&Code) -> bool) {
+        self.dependents.borrow_mut().values_mut().for_each(|list| list.retain(|(_, code)| !is_dead(code)));
+    }
+
+    fn take_dependents(&self, subject: ClassRef, is_broken: impl Fn(Assumption) -> bool) -> Dependents {
+        let mut dependents = self.dependents.borrow_mut();
+        dependents.get_mut(&subject).map_or(Vec::new(), |list| list.extract_if(.., |entry| is_broken(entry.0)).collect())
+    }
+}
+
+/// The loaded classes at or below `class` that can have instances, arrays apart.
+fn concrete_subtypes(class: ClassRef) -> impl Iterator<Item = ClassRef> {
+    let (mut pending, mut seen) = (vec![class], FxHashSet::default());
+    let next = move || {
+        let next = pending.pop()?;
+        pending.extend(next.direct_subtypes().iter().filter(|&&subtype| !class.is_interface() || seen.insert(subtype)));
+        Some(next)
+    };
+    std::iter::from_fn(next).filter(|subtype| subtype.is_concrete())
+}
+
+/// Takes in a class or an array class, before it has an instance.
+pub(crate) fn class_defined(vm: &Vm, class: ClassRef) {
+    vm.jit.dispatch.unlink(class);
+    if !class.is_concrete() || vm.jit.hierarchy.dependents.borrow().is_empty() {
+        return;
+    }
+    for supertype in class.ancestors().chain(class.interfaces.iter().copied()) {
+        for (_, code) in vm.jit.hierarchy.take_dependents(supertype, |assumption| assumption.is_broken_by(vm, class)) {
+            vm.invalidate(&code, Invalidation::ClassLoaded(class));
+        }
+    }
+}
+
+impl Vm {
+    /// What makes the assumption untrue now, if anything does.
+    pub(super) fn refute(&self, assumption: Assumption) -> Option<Invalidation> {
+        if let Assumption::Unchanged(field) = assumption {
+            let is_changed = self.jit.hierarchy.changed_fields.borrow().contains(&field);
+            return is_changed.then_some(Invalidation::FieldChanged(field));
+        }
+        let mut subtypes = concrete_subtypes(assumption.subject());
+        subtypes.find(|&subtype| assumption.is_broken_by(self, subtype)).map(Invalidation::ClassLoaded)
+    }
+
+    /// Nothing is assumed of a type that an array may have, since arrays are in no list of subtypes.
+    fn first_concrete(&self, class: ClassRef) -> Option<ClassRef> {
+        let some_array = self.primitive_array_class(cortado_classfile::Primitive::Int);
+        concrete_subtypes(class).next().filter(|_| !class.is_array() && !some_array.is_subtype_of(class))
+    }
+
+    pub(super) fn unique_target(&self, class: ClassRef, method: MethodRef) -> Option<MethodRef> {
+        let target = self.select(self.first_concrete(class)?, method).ok()?;
+        self.refute(Assumption::UniqueTarget { class, method, target }).is_none().then_some(target)
+    }
+
+    pub(super) fn unique_class(&self, class: ClassRef) -> Option<ClassRef> {
+        let concrete = self.first_concrete(class)?;
+        self.refute(Assumption::UniqueClass { class, concrete }).is_none().then_some(concrete)
+    }
+
+    /// Says that a final field is being stored to after all, so that no code goes on using its old value.
+    pub fn final_field_changed(&self, field: FieldRef) {
+        let hierarchy = &self.jit.hierarchy;
+        if hierarchy.changed_fields.borrow_mut().insert(field) {
+            let is_about_field = |assumption| matches!(assumption, Assumption::Unchanged(other) if other == field);
+            for (_, code) in hierarchy.take_dependents(field.class, is_about_field) {
+                self.invalidate(&code, Invalidation::FieldChanged(field));
+            }
+        }
+    }
+}

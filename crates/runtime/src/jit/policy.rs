@@ -1,0 +1,110 @@
+//! When a method is compiled, and for which tier.
+//!
+//! The interpreter collects the whole profile, so a hot method goes straight to the highest tier allowed. Baseline
+//! code serves `--tier baseline`, methods that the optimizer gives up on, and stress runs.
+
+use std::rc::Rc;
+
+use cortado_classfile::Bci;
+
+use super::calls::Entry;
+use super::code::Code;
+use super::method::Counts;
+use super::queue::Task;
+use crate::{MethodRef, Options, Tier, Vm};
+
+/// So many turns of a loop count for as much as one call.
+const TURNS_PER_CALL: u32 = 10;
+/// After so many lost bets, a method is compiled without speculation.
+pub(super) const MAX_LOST_BETS: u32 = 16;
+/// After each so many setbacks, a method has to get twice as hot to be compiled again.
+const SETBACKS_PER_DOUBLING: u32 = 3;
+const MAX_DOUBLINGS: u32 = 14;
+
+pub(super) struct Thresholds {
+    /// The heat at which a method is compiled.
+    heat: u32,
+    /// The turns of one activation's loops, after which it is replaced on the stack.
+    loop_turns: u32,
+    /// The heat up to which the baseline tier is chosen over the optimized one.
+    baseline_below: u32,
+}
+
+impl Thresholds {
+    pub fn new(options: &Options) -> Self {
+        match options.stress.compile {
+            true => Self { heat: 20, loop_turns: 256, baseline_below: 100 },
+            false => Self { heat: 2000, loop_turns: 20_000, baseline_below: 0 },
+        }
+    }
+}
+
+impl Counts {
+    pub(super) fn heat(self) -> u32 {
+        self.calls.saturating_add(self.turns / TURNS_PER_CALL)
+    }
+}
+
+/// Asked on calls from Rust and from compiled code, and on a sample of the interpreter's. Moves no object.
+#[inline]
+pub(crate) fn entry_for(vm: &Vm, method: MethodRef) -> Option<Entry> {
+    if method.jit.entry().is_none() {
+        vm.promote(method, None);
+    }
+    method.jit.entry().map(Entry)
+}
+
+/// Asked now and then at the header of an interpreted loop.
+pub(crate) fn loop_entry(vm: &Vm, method: MethodRef, header: Bci) -> Option<Entry> {
+    vm.sample_loop(method, header).map(|code| Entry(code.installed.entry()))
+}
+
+impl Vm {
+    /// The tier that the method has earned.
+    fn deserved_tier(&self, method: MethodRef) -> Tier {
+        let (thresholds, heat) = (&self.jit.thresholds, method.jit.warmth(method).heat());
+        if heat < thresholds.heat || self.options.tier == Tier::Interpreter {
+            return Tier::Interpreter;
+        }
+        let history = method.jit.history();
+        match heat >> (history.setbacks.get() / SETBACKS_PER_DOUBLING).min(MAX_DOUBLINGS) {
+            heat if heat < thresholds.heat => Tier::Interpreter,
+            heat if heat < thresholds.baseline_below => Tier::Baseline,
+            _ => Tier::Optimized,
+        }
+        .min(history.ceiling.get())
+        .min(self.options.tier)
+    }
+
+    fn promote(&self, method: MethodRef, osr_bci: Option<Bci>) {
+        let tier = self.deserved_tier(method);
+        if tier != Tier::Interpreter && tier > method.jit.code(osr_bci).map_or(Tier::Interpreter, |code| code.task.tier) {
+            self.request(Task { method, tier, osr_bci });
+        }
+    }
+
+    /// Takes note of a loop that is turning below the highest tier, and returns its code if it has any.
+    fn sample_loop(&self, method: MethodRef, header: Bci) -> Option<Rc<Code>> {
+        if self.deserved_tier(method) != Tier::Interpreter {
+            let (since, now) = (&method.jit.history().looping_since, Counts::of(method));
+            let Counts { calls, turns } = now.since(since.get());
+            // The loops of a method that is called often are over before code for them could be entered.
+            if calls > 0 && method.jit.entry().is_none() {
+                since.set(now);
+            } else if turns >= self.jit.thresholds.loop_turns {
+                since.set(now);
+                self.promote(method, Some(header));
+            }
+            if now.calls > 1 {
+                self.promote(method, None);
+            }
+        }
+        method.jit.code(Some(header))
+    }
+
+    /// Baseline code reports that it is hot, on entry or at a loop. Returns whether better code awaits it at that loop.
+    pub(super) fn sample_baseline(&self, method: MethodRef, header: Option<Bci>) -> bool {
+        self.promote(method, None);
+        header.and_then(|header| self.sample_loop(method, header)).is_some_and(|code| code.task.tier > Tier::Baseline)
+    }
+}

@@ -1,0 +1,163 @@
+//! The compilations that are waiting, and what becomes of one that has finished.
+//!
+//! One runs at a time. The Java thread chooses the next, so the choice sees the counters as they are then.
+
+use std::cell::{Cell, OnceCell, RefCell};
+use std::sync::mpsc;
+
+use cortado_classfile::Bci;
+use cortado_codegen::Target;
+use cortado_ir::Symbols;
+
+use super::answers::{Answers, Line};
+use super::events::{Compilation, Failure};
+use super::keys::assumptions_of;
+use super::policy::MAX_LOST_BETS;
+use super::worker::{self, Job, Outcome, Output, Worker};
+use crate::{Event, MethodRef, Tier, Vm, pattern};
+
+/// What is compiled.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Task {
+    pub method: MethodRef,
+    pub tier: Tier,
+    /// The loop header at which the interpreter enters the code, if it is for on-stack replacement.
+    pub osr_bci: Option<Bci>,
+}
+
+impl Task {
+    fn is_queued(&self) -> &Cell<bool> {
+        let history = self.method.jit.history();
+        if self.osr_bci.is_some() { &history.loop_queued } else { &history.call_queued }
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Queue {
+    waiting: RefCell<Vec<Task>>,
+    running: Cell<Option<Task>>,
+    /// None if compilations run on the Java thread.
+    background: OnceCell<Option<mpsc::Sender<Job>>>,
+    foreground: RefCell<Option<Worker>>,
+    holding: Cell<bool>,
+    held: RefCell<Option<Outcome>>,
+}
+
+impl Queue {
+    pub fn running(&self) -> Task {
+        self.running.get().expect("a compilation is running")
+    }
+}
+
+impl Vm {
+    fn target(&self) -> Target {
+        let current_thread = self.current_thread_object.address();
+        Target { barrier: self.barrier, current_thread, fails_guards: self.options.stress.deopt }
+    }
+
+    pub(super) fn request(&self, task: Task) {
+        if !task.is_queued().replace(true) {
+            self.jit.queue.waiting.borrow_mut().push(task);
+            self.start_next();
+        }
+    }
+
+    fn start_next(&self) {
+        let queue = &self.jit.queue;
+        if queue.running.get().is_some() {
+            return;
+        }
+        let mut waiting = queue.waiting.borrow_mut();
+        let urgency = |&index: &usize| waiting[index].method.jit.warmth(waiting[index].method).heat();
+        let Some(hottest) = (0..waiting.len()).rev().max_by_key(urgency) else { return };
+        let task = waiting.remove(hottest);
+        drop(waiting);
+        queue.running.set(Some(task));
+
+        let job = self.job_for(task);
+        let spawn = || worker::spawn(self.target(), self.remote().clone()).ok();
+        match queue.background.get_or_init(|| (!self.options.compile_synchronously).then(spawn).flatten()) {
+            Some(jobs) => jobs.send(job).expect("the compiler thread outlives the VM"),
+            None => {
+                let mut worker = queue.foreground.take().unwrap_or_else(|| Worker::new(self.target()));
+                let outcome = worker.compile(job, &Line::Direct(self));
+                queue.foreground.replace(Some(worker));
+                self.take_delivery(outcome);
+            }
+        }
+    }
+
+    fn is_inspected(&self, method: MethodRef) -> bool {
+        self.options.inspect.methods.iter().any(|wanted| pattern::matches(wanted, method.class.name, method.name))
+    }
+
+    fn job_for(&self, Task { method, tier, osr_bci }: Task) -> Job {
+        let mut symbols = Symbols::default();
+        let mut disabled = self.options.disabled.clone();
+        if method.jit.history().lost_bets.get() >= MAX_LOST_BETS {
+            disabled.push("speculate".to_owned());
+        }
+        let inspect = &self.options.inspect;
+        let is_inspected = self.is_inspected(method);
+        Job {
+            method: Answers::new(self, &mut symbols).method(method),
+            symbols,
+            tier: if tier == Tier::Baseline { cortado_optimizer::Tier::Baseline } else { cortado_optimizer::Tier::Optimized },
+            osr_bci,
+            disabled: disabled.into(),
+            keeps_remarks: is_inspected,
+            keeps_listings: is_inspected && inspect.listings,
+            keeps_steps: is_inspected && inspect.steps,
+        }
+    }
+
+    pub(super) fn take_delivery(&self, outcome: Outcome) {
+        let queue = &self.jit.queue;
+        if queue.holding.get() {
+            queue.held.replace(Some(outcome));
+            return;
+        }
+        let task = queue.running.take().expect("a compilation was running");
+        task.is_queued().set(false);
+        if let Err(failure) = outcome.and_then(|output| self.accept(task, output)) {
+            if !matches!(failure, Failure::Stale(_)) {
+                let below = if task.tier == Tier::Optimized { Tier::Baseline } else { Tier::Interpreter };
+                task.method.jit.history().ceiling.set(below);
+            }
+            self.announce(Event::CompilationFailed(task, &failure));
+        }
+        self.free_constants(self.jit.constants.take());
+        self.start_next();
+    }
+
+    /// The program has run on since the compiler asked its questions, so each assumption is checked again.
+    fn accept(&self, task: Task, Output { code, inspection, time }: Output) -> Result<(), Failure> {
+        let assumptions = assumptions_of(&inspection.graph);
+        if let Some(cause) = assumptions.iter().find_map(|&assumption| self.refute(assumption)) {
+            return Err(Failure::Stale(cause.to_string()));
+        }
+        let size = code.size();
+        let code = self.install(task, code).map_err(|error| Failure::Install(error.to_string()))?;
+        assumptions.into_iter().for_each(|assumption| self.jit.hierarchy.depend(&code, assumption));
+        let (entry, inspection) = (code.installed.entry(), self.is_inspected(task.method).then(|| inspection.into()));
+        self.announce(Event::Compiled(&Compilation { task, time, code: entry..entry + size, inspection }));
+        Ok(())
+    }
+
+    /// Waits until the compiler has nothing left to do, or has a result that is being held back.
+    pub fn await_compiler(&self) {
+        while self.jit.queue.running.get().is_some() && self.jit.queue.held.borrow().is_none() {
+            self.suspend(Some(std::time::Instant::now() + std::time::Duration::from_millis(1)));
+        }
+    }
+
+    /// Runs `work` as if the compiler were slow: what it finishes meanwhile arrives only afterwards.
+    pub fn delaying_compiler<T>(&self, work: impl FnOnce() -> T) -> T {
+        let queue = &self.jit.queue;
+        queue.holding.set(true);
+        let result = work();
+        queue.holding.set(false);
+        queue.held.take().into_iter().for_each(|outcome| self.take_delivery(outcome));
+        result
+    }
+}

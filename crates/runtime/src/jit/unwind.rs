@@ -1,0 +1,56 @@
+//! Takes a result or an exception back to compiled frames.
+
+use cortado_codegen::abi::Resume;
+use cortado_codegen::metadata::Frame;
+use cortado_ir::TrapReason;
+
+use super::calls::Escape;
+use super::deopt::Then;
+use super::events::DeoptimizationCause;
+use super::frames::CompiledFrames;
+use super::keys::method_of;
+use crate::objects::Word;
+use crate::{JavaResult, Thrown, Tier, Vm};
+
+impl Vm {
+    /// Ends the call that the newest of `frames` has made.
+    #[inline]
+    pub(super) fn return_to(&self, frames: CompiledFrames, result: JavaResult<u64>) -> Resume {
+        result.map_or_else(|thrown| self.unwind(frames, thrown), |bits| Resume::return_from(frames.callee(), bits))
+    }
+
+    /// Pops frames until one has a landing pad, or has bet that its handler would not be needed.
+    #[inline(never)]
+    pub(super) fn unwind(&self, mut frames: CompiledFrames, thrown: Thrown) -> Resume {
+        while let Some(stop) = frames.newest(self) {
+            let invalidation = stop.code.invalidation.get();
+            if let (Some(landing), None) = (stop.site().landing, invalidation) {
+                if stop.code.task.tier == Tier::Baseline {
+                    stop.frames().for_each(|frame| method_of(frame.method).profile.note_exception(frame.bci));
+                }
+                self.context.exchange[0].set(thrown.0.raw().to_word());
+                // SAFETY: this is the landing pad of the very call that made the callee's frame.
+                unsafe { frames.callee().set_return_address(stop.code.installed.entry() + landing as usize) };
+                return Resume::return_from(frames.callee(), 0);
+            }
+            if stop.frames().any(|frame| self.must_see(frame, &thrown)) {
+                let lost_bet = DeoptimizationCause::Trap(TrapReason::Exception);
+                let cause = invalidation.map_or(lost_bet, DeoptimizationCause::Invalidated);
+                return self.deoptimize(frames, &stop, cause, Then::Throw(thrown));
+            }
+            frames = stop.callers();
+        }
+        self.jit.escaping.set(Some(Escape::Thrown(thrown)));
+        Resume::return_from(frames.callee(), 0)
+    }
+
+    /// Whether the frame has a lock to release, or a handler that may catch the exception.
+    fn must_see(&self, frame: &Frame, thrown: &Thrown) -> bool {
+        let method = method_of(frame.method);
+        let may_catch =
+            |index| self.peek_resolved_class(method.class, index).is_none_or(|class| thrown.0.is_instance_of(class));
+        let mut handlers = method.jit.handlers(method).iter();
+        frame.lock.is_some()
+            || handlers.any(|handler| handler.covers(frame.bci) && handler.catch_type.is_none_or(may_catch))
+    }
+}

@@ -1,0 +1,79 @@
+//! One compilation from bytecode to machine code, and the thread that runs them in the background.
+
+use std::io;
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::{Arc, mpsc};
+use std::time::{Duration, Instant};
+
+use cortado_codegen::{CompileError, Compiler, MachineCode, Target};
+use cortado_ir::{Graph, MethodId, Symbols};
+use cortado_optimizer::Request;
+
+use super::answers::{Line, VmGone};
+use super::events::{Failure, Inspection, Step};
+use crate::threads::Remote;
+
+/// Passes recurse over graphs.
+const STACK_SIZE: usize = 32 << 20;
+
+/// All that a compilation starts from. It holds no address of an object, and can go to another thread.
+pub(super) struct Job {
+    pub symbols: Symbols,
+    pub method: MethodId,
+    pub tier: cortado_optimizer::Tier,
+    pub osr_bci: Option<u32>,
+    pub disabled: Arc<[String]>,
+    pub keeps_remarks: bool,
+    pub keeps_listings: bool,
+    pub keeps_steps: bool,
+}
+
+pub(super) struct Output {
+    pub code: MachineCode,
+    pub inspection: Inspection,
+    pub time: Duration,
+}
+
+pub(super) type Outcome = Result<Output, Failure>;
+
+pub(super) struct Worker(Result<Compiler, CompileError>);
+
+impl Worker {
+    pub fn new(target: Target) -> Self {
+        Self(Compiler::new(target))
+    }
+
+    pub fn compile(&mut self, job: Job, line: &Line<'_>) -> Outcome {
+        let start = Instant::now();
+        let Job { symbols, method, tier, osr_bci, .. } = job;
+        let request = Request { method, tier, osr_bci, disabled: &job.disabled, remarks: job.keeps_remarks };
+        let mut steps = Vec::new();
+        let mut keep_step = |name, graph: &Graph, time| steps.push(Step { name, graph: graph.clone(), time });
+        let graph = cortado_optimizer::compile(line, symbols, request, job.keeps_steps.then_some(&mut keep_step))?;
+        let compiler = self.0.as_mut().map_err(|error| error.clone())?;
+        let (code, dumps) = compiler.compile(&graph, job.keeps_listings)?;
+        Ok(Output { code, inspection: Inspection { graph, dumps, steps }, time: start.elapsed() })
+    }
+}
+
+/// Starts the thread, which ends when the sender is dropped. Each outcome goes to the Java thread.
+pub(super) fn spawn(target: Target, remote: Remote) -> io::Result<mpsc::Sender<Job>> {
+    let (sender, jobs) = mpsc::channel();
+    let serve = move || {
+        let mut worker = Worker::new(target);
+        for job in jobs {
+            match panic::catch_unwind(AssertUnwindSafe(|| worker.compile(job, &Line::Remote(&remote)))) {
+                Ok(outcome) => remote.post(move |vm| vm.take_delivery(outcome)),
+                Err(cause) if cause.is::<VmGone>() => return,
+                // The panic has been reported. The program can still run, but a test must not pass.
+                Err(_) if cfg!(debug_assertions) => std::process::abort(),
+                Err(_) => {
+                    worker = Worker::new(target);
+                    remote.post(|vm| vm.take_delivery(Err(Failure::Panicked)));
+                }
+            }
+        }
+    };
+    std::thread::Builder::new().name("cortado-compiler".into()).stack_size(STACK_SIZE).spawn(serve)?;
+    Ok(sender)
+}
