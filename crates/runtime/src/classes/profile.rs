@@ -174,7 +174,9 @@ impl MethodProfile {
     /// Two threads, or two translations, may link one instruction. They share the first one's record.
     pub(crate) fn call(&self, arena: &Arena, bci: u32, binding: Binding) -> SiteProfile {
         self.site_or_insert(bci, || match binding {
-            Binding::Direct(target) => SiteProfile::Direct(arena.keep(DirectCall { target, count: Counter::default() })),
+            Binding::Direct(target) => {
+                SiteProfile::Direct(arena.keep(DirectCall { target, count: Counter::default() }))
+            }
             Binding::Virtual { class, resolved } => {
                 let (receivers, targets) = Default::default();
                 SiteProfile::Virtual(arena.keep(VirtualCall { receivers, targets, class, resolved }))

@@ -62,7 +62,12 @@ impl Vm {
     }
 
     /// Puts `frames` on top of the `caller`, and says where to go on.
-    pub(super) fn push_rebuilt(&self, caller: Cursor, frames: &[RebuiltFrame], resumption: Resumption) -> JavaResult<Cursor> {
+    pub(super) fn push_rebuilt(
+        &self,
+        caller: Cursor,
+        frames: &[RebuiltFrame],
+        resumption: Resumption,
+    ) -> JavaResult<Cursor> {
         let mut at = caller;
         for frame in frames {
             let body = self.resumable_body_of(frame.method)?;

@@ -65,9 +65,10 @@ impl CodeCache {
     fn search(&self, address: usize) -> Option<SiteRef> {
         let by_entry = self.by_entry.borrow();
         let (entry, code) = by_entry.range(..address).next_back()?;
-        code.installed.range().contains(&address).then(|| {
-            (code.clone(), code.metadata.site_index((address - entry) as u32).expect("every call is a site"))
-        })
+        code.installed
+            .range()
+            .contains(&address)
+            .then(|| (code.clone(), code.metadata.site_index((address - entry) as u32).expect("every call is a site")))
     }
 
     fn with_memory<T>(&self, change: impl FnOnce(&mut CodeMemory) -> T) -> T {

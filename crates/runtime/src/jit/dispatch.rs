@@ -37,7 +37,13 @@ pub(super) struct Dispatch {
 impl Default for Dispatch {
     fn default() -> Self {
         let (selectors, taken, tables) = Default::default();
-        Self { selectors, taken, next_unique: Cell::new(REUSED), unlinked: Vec::with_capacity(MAX_SELECTORS).into(), tables }
+        Self {
+            selectors,
+            taken,
+            next_unique: Cell::new(REUSED),
+            unlinked: Vec::with_capacity(MAX_SELECTORS).into(),
+            tables,
+        }
     }
 }
 

@@ -55,7 +55,9 @@ impl Hierarchy {
 
     fn take_dependents(&self, subject: ClassRef, is_broken: impl Fn(Assumption) -> bool) -> Dependents {
         let mut dependents = self.dependents.borrow_mut();
-        dependents.get_mut(&subject).map_or(Vec::new(), |list| list.extract_if(.., |entry| is_broken(entry.0)).collect())
+        dependents
+            .get_mut(&subject)
+            .map_or(Vec::new(), |list| list.extract_if(.., |entry| is_broken(entry.0)).collect())
     }
 }
 

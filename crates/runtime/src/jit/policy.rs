@@ -78,7 +78,8 @@ impl Vm {
 
     fn promote(&self, method: MethodRef, osr_bci: Option<Bci>) {
         let tier = self.deserved_tier(method);
-        if tier != Tier::Interpreter && tier > method.jit.code(osr_bci).map_or(Tier::Interpreter, |code| code.task.tier) {
+        if tier != Tier::Interpreter && tier > method.jit.code(osr_bci).map_or(Tier::Interpreter, |code| code.task.tier)
+        {
             self.request(Task { method, tier, osr_bci });
         }
     }

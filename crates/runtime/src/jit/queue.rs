@@ -102,7 +102,11 @@ impl Vm {
         Job {
             method: Answers::new(self, &mut symbols).method(method),
             symbols,
-            tier: if tier == Tier::Baseline { cortado_optimizer::Tier::Baseline } else { cortado_optimizer::Tier::Optimized },
+            tier: if tier == Tier::Baseline {
+                cortado_optimizer::Tier::Baseline
+            } else {
+                cortado_optimizer::Tier::Optimized
+            },
             osr_bci,
             disabled: disabled.into(),
             keeps_remarks: is_inspected,

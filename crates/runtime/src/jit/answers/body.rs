@@ -43,7 +43,11 @@ impl Answers<'_> {
             invocations: profile.invocations.get(),
             invocation_counter: profile.invocations.address() as u64,
             loop_counter: profile.back_edges.address() as u64,
-            parameter_classes: method.method_type().parameters().map(|it| self.declared_class(class, Some(it))).collect(),
+            parameter_classes: method
+                .method_type()
+                .parameters()
+                .map(|it| self.declared_class(class, Some(it)))
+                .collect(),
             catch_classes: catch_classes.into_iter().map(|caught| Some(self.class(caught?))).collect(),
             class_lock: (method.is_static() && method.is_synchronized()).then(|| self.mirror(class)).flatten(),
             sites: instructions.filter_map(|it| self.site(method, it.bci, it.instruction)).collect(),
@@ -107,7 +111,8 @@ impl Answers<'_> {
             Constant { index, .. } => return self.pool_constant(from, index).map(Link::Constant),
             GetField(index) | PutField(index) | GetStatic(index) | PutStatic(index) => {
                 let is_static = matches!(instruction, GetStatic(_) | PutStatic(_));
-                let field = vm.peek_field(method, index, is_static, matches!(instruction, PutField(_) | PutStatic(_)))?;
+                let field =
+                    vm.peek_field(method, index, is_static, matches!(instruction, PutField(_) | PutStatic(_)))?;
                 let is_usable = !is_static || self.is_usable(field.class);
                 return is_usable.then(|| Link::Field { field: self.field(field), value: self.static_value(field) });
             }
@@ -165,7 +170,8 @@ impl Answers<'_> {
             Binding::Direct(target) => (target, target.class, true),
             Binding::Virtual { class, resolved } => (resolved, class, false),
         };
-        let initialises = matches!(instruction, Instruction::Invoke { kind: InvokeKind::Static, .. } | Instruction::InvokeDynamic(_));
+        let initialises =
+            matches!(instruction, Instruction::Invoke { kind: InvokeKind::Static, .. } | Instruction::InvokeDynamic(_));
         if initialises && !self.is_usable(callee.class) {
             return None;
         }
