@@ -40,12 +40,12 @@ pub fn inline_subroutines(class: ClassFile) -> Result<ClassFile, BuildError> {
     let mut copied = 0;
     for method in class.methods() {
         let Some(code) = method.code().filter(has_subroutines) else { continue };
-        let inlined = Inlined::new(&code).map_err(|error| BuildError::Code { method: method.index(), error })?;
+        let inlined = inline(&code).map_err(|error| BuildError::Code { method: method.index(), error })?;
         let old = method.attributes().get("Code").expect("the method has code");
         // The attribute's length comes just before its data.
         bytes.extend_from_slice(&class.bytes()[copied..class.offset_of(old) - 4]);
-        bytes.put_u32(inlined.attribute.len() as u32);
-        bytes.extend_from_slice(&inlined.attribute);
+        bytes.put_u32(inlined.len() as u32);
+        bytes.extend_from_slice(&inlined);
         copied = class.offset_of(old) + old.len();
     }
     if copied == 0 {
@@ -55,42 +55,32 @@ pub fn inline_subroutines(class: ClassFile) -> Result<ClassFile, BuildError> {
     Ok(ClassFile::parse(bytes)?)
 }
 
-pub(crate) fn has_subroutines(code: &Code<'_>) -> bool {
+fn has_subroutines(code: &Code<'_>) -> bool {
     let suspects = [Opcode::Jsr, Opcode::JsrW, Opcode::Ret];
     suspects.iter().any(|&opcode| code.bytes.contains(&(opcode as u8)))
         && code.instructions().flatten().any(|decoded| suspects.contains(&decoded.opcode))
 }
 
-/// One method without its subroutines.
-pub(crate) struct Inlined {
-    /// The data of its new `Code` attribute.
-    pub attribute: Vec<u8>,
-    /// For each run of new code, where it starts and the bci of the instruction that it came from.
-    pub origins: Vec<(Bci, Bci)>,
-}
-
-impl Inlined {
-    pub fn new(code: &Code<'_>) -> Result<Self, CodeError> {
-        let flow = ControlFlow::new(code)?;
-        let mut inliner = Inliner {
-            code,
-            liveness: Liveness::new(code, &flow)?,
-            flow,
-            out: CodeBuffer::default(),
-            copies: FxHashMap::default(),
-            pending: Vec::new(),
-            origins: Vec::new(),
-            handler_count: 0,
-        };
-        inliner.copy_of(0, &ReturnAddresses::default());
-        while let Some((start, addresses, label)) = inliner.pending.pop() {
-            inliner.out.bind(label);
-            inliner.copy_block(start, addresses)?;
-        }
-        inliner.out.resolve().map_err(|_| CodeProblem::TooComplex.at(0))?;
-        let attribute = inliner.attribute().map_err(|error| CodeProblem::from(error).at(0))?;
-        Ok(Self { attribute, origins: inliner.origins })
+/// The data of a new `Code` attribute, without the subroutines.
+fn inline(code: &Code<'_>) -> Result<Vec<u8>, CodeError> {
+    let flow = ControlFlow::new(code)?;
+    let mut inliner = Inliner {
+        code,
+        liveness: Liveness::new(code, &flow)?,
+        flow,
+        out: CodeBuffer::default(),
+        copies: FxHashMap::default(),
+        pending: Vec::new(),
+        origins: Vec::new(),
+        handler_count: 0,
+    };
+    inliner.copy_of(0, &ReturnAddresses::default());
+    while let Some((start, addresses, label)) = inliner.pending.pop() {
+        inliner.out.bind(label);
+        inliner.copy_block(start, addresses)?;
     }
+    inliner.out.resolve().map_err(|_| CodeProblem::TooComplex.at(0))?;
+    inliner.attribute().map_err(|error| CodeProblem::from(error).at(0))
 }
 
 /// Which words of a frame hold return addresses, and where those lead.
@@ -107,6 +97,7 @@ struct Inliner<'a> {
     out: CodeBuffer,
     copies: FxHashMap<(Bci, ReturnAddresses), Label>,
     pending: Vec<(Bci, ReturnAddresses, Label)>,
+    /// For each run of new code, where it starts and the bci of the instruction that it came from.
     origins: Vec<(Bci, Bci)>,
     handler_count: usize,
 }

@@ -11,3 +11,4 @@ mod worklist;
 pub use blocks::{Block, ControlFlow};
 pub use kinds::{FrameKinds, TypeFlow, Word};
 pub use liveness::{LiveLocals, Liveness};
+pub(crate) use worklist::{MAX_WORK, Worklist};

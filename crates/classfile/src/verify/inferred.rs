@@ -1,0 +1,91 @@
+//! Infers the frame at the start of each block, widening it until every path fits (JVMS 4.10.2).
+
+use super::frame::{Frame, wrong_type};
+use super::hierarchy::Hierarchy;
+use super::instructions::Checker;
+use super::types::Type;
+use crate::Bci;
+use crate::bytecode::{Instruction, InvokeKind};
+use crate::error::CodeError;
+use crate::flow::{ControlFlow, Worklist};
+
+pub(super) fn check(checker: &mut Checker<'_, '_, '_>) -> Result<(), CodeError> {
+    let code = checker.code;
+    let flow = ControlFlow::new(&code)?;
+    let frame_words = usize::from(flow.max_locals()) + usize::from(flow.max_stack());
+    let worklist = Worklist::new(flow.blocks().len(), frame_words)?;
+    let mut entries = Entries { frames: vec![None; flow.blocks().len()], flow: &flow, worklist };
+    entries.merge(checker.hierarchy, 0, &checker.entry_frame()?, &[])?;
+
+    while let Some(index) = entries.worklist.pop_first() {
+        let block = flow.blocks()[index];
+        let mut frame = entries.frames[index].clone().expect("a block is queued once it has a frame");
+        let handlers =
+            Vec::from_iter(checker.handlers.iter().copied().filter(|(handler, _)| handler.covers(block.start)));
+        entries.worklist.charge(1 + checker.handlers.len() / (frame_words + 1))?;
+        let mut are_locals_new = true;
+        for decoded in code.instructions_in(block.range()) {
+            let decoded = decoded?;
+            if are_locals_new {
+                for &(handler, caught) in &handlers {
+                    entries.merge(checker.hierarchy, handler.target, &frame, &[caught])?;
+                }
+            }
+            checker.step(&mut frame, &decoded)?;
+            are_locals_new = matches!(
+                decoded.instruction,
+                Instruction::Store(..) | Instruction::New(_) | Instruction::Invoke { kind: InvokeKind::Special, .. }
+            );
+            entries.worklist.charge(are_locals_new.into())?;
+            if decoded.bci == block.last {
+                for target in decoded.successors() {
+                    entries.merge(checker.hierarchy, target, &frame, &frame.stack)?;
+                }
+            }
+        }
+    }
+    Ok(())
+}
+
+struct Entries<'f, 'a> {
+    /// By block.
+    frames: Vec<Option<Frame<'a>>>,
+    flow: &'f ControlFlow,
+    worklist: Worklist,
+}
+
+impl<'a> Entries<'_, 'a> {
+    /// Makes the frame at `target` fit the locals of `frame`, and `stack`.
+    fn merge(
+        &mut self,
+        hierarchy: &mut Hierarchy<'_, 'a>,
+        target: Bci,
+        frame: &Frame<'a>,
+        stack: &[Type<'a>],
+    ) -> Result<(), CodeError> {
+        self.worklist.charge(1)?;
+        let index = self.flow.block_index(target).expect("a successor of reachable code is reachable");
+        let Some(entry) = &mut self.frames[index] else {
+            self.frames[index] = Some(Frame { stack: stack.to_vec(), ..frame.clone() });
+            self.worklist.push(index);
+            return Ok(());
+        };
+        let mut has_changed = frame.is_unconstructed && !entry.is_unconstructed;
+        entry.is_unconstructed |= frame.is_unconstructed;
+        for (known, &found) in entry.stack.iter_mut().zip(stack).filter(|(known, found)| known != found) {
+            let merged = hierarchy.merge(*known, found);
+            if merged == Type::Top {
+                return Err(wrong_type("on the stack, as on another path here", known, found).at(target));
+            }
+            has_changed |= std::mem::replace(known, merged) != merged;
+        }
+        for (local, known) in entry.locals.iter_mut().enumerate() {
+            let merged = hierarchy.merge(*known, frame.local(local));
+            has_changed |= std::mem::replace(known, merged) != merged;
+        }
+        if has_changed {
+            self.worklist.push(index);
+        }
+        Ok(())
+    }
+}
