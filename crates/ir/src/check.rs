@@ -181,6 +181,7 @@ impl Checker<'_> {
             Op::NewArray(element) => {
                 args.starts_with(&[Hub, Int]) && args[2..].iter().all(|&kind| kind == element.kind()) && result == Ref
             }
+            Op::Box(field) => is(&[field_kind(field), Ref], Ref),
             Op::Clone(_) => is(&[Ref], Ref),
             Op::CopyOf(_) => is(&[Hub, Int, Ref, Int, Int], Ref),
             Op::ArrayCopy(_) => is(&[Ref, Int, Ref, Int, Int], Void),

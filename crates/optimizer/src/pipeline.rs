@@ -6,7 +6,7 @@ use cortado_ir::{Graph, update_frequencies};
 use rustc_hash::FxHashMap;
 
 use crate::context::Context;
-use crate::passes::{cleanup, inline, values};
+use crate::passes::{cleanup, escape, inline, memory, values};
 use crate::request::Observer;
 
 /// Changes the graph, and says whether it did.
@@ -60,6 +60,11 @@ pub const PASSES: &[Pass] = &[
     Pass::new("dead-code", cleanup::dead_code::run, "drop what nothing uses").after(&["simplify-flow"]),
 
     // Allocation and memory
+    Pass::new("loads", memory::loads::run, "reuse what was stored or loaded before, across blocks and round loops"),
+    Pass::new("escape", escape::run, "keep objects in registers, and allocate only where they escape").after(&["loads"]),
+    Pass::new("dead-stores", memory::dead_stores::run, "drop stores that nothing can observe"),
+    Pass::new("promote", memory::promote::run, "store a field that a loop updates once, when the loop ends").after(&["loads"]),
+    Pass::new("fresh-stores", memory::fresh_stores::run, "drop the barriers of stores into new objects").after(&["escape"]),
 
     // Loops and code motion
 
@@ -73,15 +78,18 @@ const CLEAN_UP: &[&str] = &["simplify-flow", "fold", "value-numbering", "checks"
 const PIPELINE: &[&[&str]] = &[
     // Calls
     CLEAN_UP,
-    &["inline"], CLEAN_UP,
-    &["inline"], CLEAN_UP,
+    &["inline", "loads"], CLEAN_UP,
+    &["inline", "loads"], CLEAN_UP,
     &["inline"], CLEAN_UP,
 
     // Allocation and memory
+    &["loads"], CLEAN_UP, &["escape"], CLEAN_UP, &["loads", "dead-stores"], CLEAN_UP,
 
     // Loops and code motion
+    &["promote"],
 
     // Lowering
+    &["fresh-stores"],
 ];
 
 pub(crate) fn pipeline() -> impl Iterator<Item = &'static Pass> {

@@ -7,7 +7,7 @@ use super::assumption::Assumption;
 use super::body::{BlockData, Edge, Graph, Inst};
 use super::ids::{Block, ClassId, FieldId, Position, ShapeId, State, Value};
 use super::op::Op;
-use super::state::Shape;
+use super::state::{Resume, Shape};
 use super::types::{Constant, Kind, Type};
 
 impl Graph {
@@ -102,6 +102,13 @@ impl Graph {
         middle
     }
 
+    /// Runs instructions that are in no block yet on an edge, which gets a block of its own unless it is a jump's.
+    pub fn insert_on_edge(&mut self, block: Block, index: usize, insts: impl IntoIterator<Item = Value>) {
+        let home = if self[self.terminator(block)].op == Op::Jump { block } else { self.split_edge(block, index) };
+        let end = self[home].insts.len() - 1;
+        self[home].insts.splice(end..end, insts);
+    }
+
     /// Moves the instructions from `index` on, and the edges, to a new block. The old one is left with no terminator.
     pub fn split_block(&mut self, block: Block, index: usize) -> Block {
         let rest = self.add_block(self[block].frequency);
@@ -131,6 +138,16 @@ impl Graph {
         let mut frame = self[state].clone();
         frame.caller = caller;
         frame.values_mut().for_each(|value| *value = map(*value));
+        self.states.push(frame)
+    }
+
+    /// The state from which the interpreter makes a call itself, given the state during the call.
+    pub fn state_before_call(&mut self, during: State, args: &[Value]) -> State {
+        let mut frame = self[during].clone();
+        frame.resume = Resume::Before;
+        for &arg in args {
+            frame.words.extend(&[Some(self.unnarrowed(arg)), None][..self.kind(arg).words()]);
+        }
         self.states.push(frame)
     }
 

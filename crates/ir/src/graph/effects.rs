@@ -149,6 +149,7 @@ impl Op {
             New(_) | NewArray(_) => Effects::ALLOCATION,
             Clone(_) => Effects::ALLOCATION.and_reading(Memory::Any),
             CopyOf(element) => Effects::ALLOCATION.and_reading(Memory::array(element)),
+            Box(_) => Effects::only(Effects::SAFEPOINT | Flags::PINNED),
             ArrayCopy(element) => Effects::writing(Memory::array(element)).and_reading(Memory::array(element)),
 
             MonitorEnter | Call(_) | Invoke(_) => Effects::ORDERED.with(Effects::SAFEPOINT),

@@ -95,6 +95,9 @@ pub enum Op {
     CopyOf(Element),
     /// `[source, from, target, to, count]`. The ranges may overlap, and the elements need no store check.
     ArrayCopy(Element),
+    /// `[value, cache]`: what `Integer.valueOf` and its kin give. That is an element of the constant array `cache` if it
+    /// has one for the value, and otherwise a new object with the value in this field. The back end never sees it.
+    Box(FieldId),
 
     /// `[object]`. Its state is `Before` the next bytecode, with the lock held.
     MonitorEnter,

@@ -64,6 +64,21 @@ reasons! {
     // Loops and code motion
 
     // Allocation and memory
+    NeverAllocated = "never-allocated", applied, "this {} never escapes, so it is not allocated";
+    AllocatedLate = "allocated-late", applied, "this object is allocated only on the path to {}, where {}";
+    RemovedLock = "removed-lock", applied, "no other thread can reach this {}, so it is not locked";
+    Escapes = "escapes", declined, "this object escapes at {}, where {}";
+    LongArray = "long-array", declined, "this array's {} elements are over the limit of {} for registers";
+    MustExist = "must-exist", declined, "this object stays on the heap, because {}";
+    TangledFlow = "tangled-flow", declined, "this object stays on the heap, because the loops are too tangled to follow";
+    ForwardedLoad = "forwarded-load", applied, "{} is already known here, so it is not read";
+    MovedLoad = "moved-load", applied, "{} is read only on the rarer paths where it is not already known";
+    Reloaded = "reloaded", declined, "{} is read again, because {} may change it";
+    DeadStore = "dead-store", applied, "this store to {} is overwritten before anything can see it";
+    ObservedStore = "observed-store", declined, "this store to {} is overwritten, but {} may see it first";
+    Promoted = "promoted", applied, "{} stays in a register, and is stored when the loop ends";
+    StoredEachTime = "stored-each-time", declined, "{} is stored in each iteration, because {} may see it";
+    NoBarrier = "no-barrier", applied, "this store to {} is into a new object, so it needs no barrier";
 }
 
 /// Something that a remark's message names.

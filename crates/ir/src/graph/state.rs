@@ -1,6 +1,6 @@
 //! Frame states: how to rebuild the interpreter's frames at a point in compiled code.
 
-use super::ids::{ClassId, FieldId, Position, ShapeId, State, Value};
+use super::ids::{ClassId, FieldId, ObjectId, Position, ShapeId, State, Value};
 use super::named::named_enum;
 
 named_enum! {
@@ -63,6 +63,8 @@ pub struct VirtualObject {
     pub values: Vec<Value>,
     /// How many times it would be locked.
     pub locks: u32,
+    /// For the result of an [`Op::Box`](super::Op::Box), its cache. A box that is there is used in place of a new one.
+    pub cache: Option<ObjectId>,
 }
 
 /// A class and some of its instance fields. Those left out are zero.

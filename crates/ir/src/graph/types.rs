@@ -40,6 +40,11 @@ impl Element {
         }
     }
 
+    /// The value of the first box in the library's cache of this type's boxes.
+    pub const fn first_cached(self) -> i32 {
+        if matches!(self, Element::Char) { 0 } else { -128 }
+    }
+
     /// How many fit in a vector.
     pub const fn lanes(self) -> u32 {
         16 / self.size()

@@ -106,6 +106,7 @@ impl Op {
             Op::StoreRaw(_) => "store_raw",
             Op::New(_) => "new",
             Op::NewArray(_) => "new_array",
+            Op::Box(_) => "box",
             Op::Clone(_) => "clone",
             Op::CopyOf(_) => "copy_of",
             Op::ArrayCopy(_) => "array_copy",

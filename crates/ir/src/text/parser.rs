@@ -199,6 +199,7 @@ impl<'a> Parser<'a> {
                 Op::New(self.graph.shape(class, fields))
             }
             "new_array" => Op::NewArray(element(line)?),
+            "box" => Op::Box(field(symbols, line)?),
             "clone" => Op::Clone(class(symbols, line)?),
             "copy_of" => Op::CopyOf(element(line)?),
             "array_copy" => Op::ArrayCopy(element(line)?),
@@ -254,7 +255,8 @@ impl<'a> Parser<'a> {
             self.value(line)
         })?;
         let locks = if line.accept("locks") { line.number()? } else { 0 };
-        Ok(VirtualObject { name, shape: self.graph.shape(class, fields), values, locks })
+        let cache = (line.accept("cache") && line.accept("object")).then(|| object(&mut self.graph.symbols, line));
+        Ok(VirtualObject { name, shape: self.graph.shape(class, fields), values, locks, cache: cache.transpose()? })
     }
 
     fn position(&self, line: &mut Line<'a>) -> Parsed<Position> {

@@ -7,7 +7,7 @@ use cranelift_entity::{EntityRef, EntitySet};
 use super::declarations::{self, class_text, field_text, method_text};
 use super::lexer::quoted;
 use super::mnemonics::{SCALAR_KINDS, spelling};
-use crate::graph::{Block, Callee, Constant, Graph, Kind, Op, Position, Scope, State, Type, Value, VirtualObject};
+use crate::graph::{Block, Callee, Constant, Graph, Kind, ObjectId, Op, Position, Scope, State, Type, Value, VirtualObject};
 
 impl Display for Position {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
@@ -120,7 +120,7 @@ impl Graph {
             Op::Leaf(routine) => routine.to_string(),
             Op::Reduce(op) => op.to_string(),
             Op::Guard { reason, .. } | Op::Trap(reason) => reason.to_string(),
-            Op::LoadField(field) | Op::LoadStatic(field) => field_text(symbols, field),
+            Op::LoadField(field) | Op::LoadStatic(field) | Op::Box(field) => field_text(symbols, field),
             Op::StoreField { field, barrier } | Op::StoreStatic { field, barrier } => {
                 field_text(symbols, field) + word_if(barrier, " barrier")
             }
@@ -167,7 +167,8 @@ impl Graph {
             None => self.value_text(value),
         });
         let locks = if object.locks > 0 { format!(" locks {}", object.locks) } else { String::new() };
-        format!(" with {} = {} {{{}}}{locks}", object.name, class_text(&self.symbols, shape.class), commas(values))
+        let cache = object.cache.map(|cache| format!(" cache {}", self.object_text(cache))).unwrap_or_default();
+        format!(" with {} = {} {{{}}}{locks}{cache}", object.name, class_text(&self.symbols, shape.class), commas(values))
     }
 
     fn type_text(&self, ty: Type) -> String {
@@ -192,14 +193,16 @@ impl Graph {
             Some(Constant::Double(bits)) => format!("{:?}d", f64::from_bits(bits)),
             Some(Constant::Null) => "null".to_owned(),
             Some(Constant::Hub(class)) => format!("hub({})", class_text(&self.symbols, class)),
-            Some(Constant::Object(object)) => {
-                let info = &self.symbols[object];
-                let mut text = format!("object({} {}", object.index(), class_text(&self.symbols, info.class));
-                text.extend(info.length.map(|length| format!(" length {length}")));
-                text.extend(info.mirror_of.map(|class| format!(" of {}", class_text(&self.symbols, class))));
-                text.extend(info.text.as_ref().map(|string| format!(" {}", quoted(string))));
-                text + ")"
-            }
+            Some(Constant::Object(object)) => self.object_text(object),
         }
+    }
+
+    fn object_text(&self, object: ObjectId) -> String {
+        let info = &self.symbols[object];
+        let mut text = format!("object({} {}", object.index(), class_text(&self.symbols, info.class));
+        text.extend(info.length.map(|length| format!(" length {length}")));
+        text.extend(info.mirror_of.map(|class| format!(" of {}", class_text(&self.symbols, class))));
+        text.extend(info.text.as_ref().map(|string| format!(" {}", quoted(string))));
+        text + ")"
     }
 }

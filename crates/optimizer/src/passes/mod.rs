@@ -1,5 +1,7 @@
 //! The passes, in folders by subject. `pipeline.rs` lists them.
 
 pub mod cleanup;
+pub mod escape;
 pub mod inline;
+pub mod memory;
 pub mod values;
