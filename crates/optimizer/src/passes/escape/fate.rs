@@ -115,7 +115,8 @@ impl Fates {
         for object in &self.virtuals {
             let tally = self.tallies[&self.leader(object.name)];
             let is_hot_copy = object.copies_heap && tally.escaped >= COPY_SHARE * tally.made;
-            if let Some((_, cause)) = tally.cause.filter(|_| is_hot_copy || tally.sites > MOST_SITES * tally.members) {
+            let most_sites = if tally.escaped < ESCAPING_SHARE * tally.made { MOST_SITES } else { 2 };
+            if let Some((_, cause)) = tally.cause.filter(|_| is_hot_copy || tally.sites > most_sites * tally.members) {
                 lessons.learn(object.name, Lesson::Real, cause);
             }
         }

@@ -116,11 +116,6 @@ impl Walk<'_, '_> {
             join.conflicts.into_iter().for_each(|(index, name)| self.materialize(&mut paths[index], name, cause));
         };
 
-        for (index, &alias) in join.aliases.iter().enumerate() {
-            if let Some(name) = alias {
-                self.alias(&mut join.heap, self.graph[block].params[index], Content::Object(name));
-            }
-        }
         for (&(_, first), partners) in &join.partners {
             partners.iter().for_each(|&other| self.fates.joined(first, other));
         }
@@ -131,8 +126,13 @@ impl Walk<'_, '_> {
             self.rewrite.edges.push(EdgeEdit { incoming, args, insts: path.insts });
         }
         if join.is_header {
-            let entry = LoopEntry { heap: join.heap.clone(), aliases: join.aliases, varying: join.varying, invariant };
+            let entry = LoopEntry { heap: join.heap.clone(), aliases: join.aliases.clone(), varying: join.varying, invariant };
             self.loop_entries.insert(block, Rc::new(entry));
+        }
+        for (index, alias) in join.aliases.into_iter().enumerate() {
+            if let Some(name) = alias {
+                self.alias(&mut join.heap, self.graph[block].params[index], Content::Object(name));
+            }
         }
         (join.heap, join.params.into_iter().map(|param| param.0).collect())
     }

@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::location::{Aliases, Location, original, stored_value};
+use super::parameters::{NewParam, add_params};
 use super::stored::{survives_store, truncate};
 
 /// How many instructions one search looks at.
@@ -226,30 +227,12 @@ impl<'a> Forwarder<'a> {
             });
         }
         let settled = |source| value_of(&values, source).expect("every path into the region has a value");
-        for node in joins {
+        let new_param = |node: usize| {
             let Node { block, ref sources, .. } = search.nodes[node];
-            let args: Values = sources.iter().map(|source| settled(source.0)).collect();
-            self.add_param(graph, block, settled(Source::Node(node)), &args);
-        }
-        settled(Source::Itself)
-    }
-
-    /// Uses one of the block's last parameters instead, if it gets the same arguments.
-    fn add_param(&self, graph: &mut Graph, block: Block, param: Value, args: &[Value]) {
-        let edges = self.cfg.predecessors(block);
-        let is_twin = |&(index, &other): &(usize, &Value)| {
-            edges.iter().zip(args).all(|(edge, &arg)| {
-                let pair = [arg, edge.edge(graph).args[index]].map(|value| graph.resolve(value));
-                pair[0] == pair[1] || pair == [param, other]
-            })
+            NewParam { block, param: settled(Source::Node(node)), args: sources.iter().map(|s| settled(s.0)).collect() }
         };
-        match graph[block].params.iter().enumerate().rev().take(16).find(is_twin) {
-            Some((_, &twin)) => graph.replace(param, twin),
-            None => {
-                graph[block].params.push(param);
-                edges.iter().zip(args).for_each(|(edge, &arg)| edge.edge_mut(graph).args.push(arg));
-            }
-        }
+        add_params(graph, self.cfg, &joins.into_iter().map(new_param).collect::<Vec<_>>());
+        settled(Source::Itself)
     }
 }
 

@@ -5,5 +5,6 @@ mod forwarding;
 pub mod fresh_stores;
 pub mod loads;
 mod location;
+mod parameters;
 pub mod promote;
 pub mod stored;
