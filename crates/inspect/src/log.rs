@@ -42,6 +42,16 @@ pub fn attach(vm: &Vm, topics: Vec<Topic>) {
             Event::ClassLoaded(class) => log(Topic::Class, format_args!("{class}")),
             Event::Collected(report) => log(Topic::Gc, format_args!("{report}")),
             Event::OutOfMemory => log(Topic::Gc, format_args!("out of memory")),
+            Event::Compiled(it) => {
+                let (size, time) = (it.code.len(), milliseconds(it.time));
+                log(Topic::Compile, format_args!("{}: {size} bytes in {time:.2} ms", it.task));
+            }
+            Event::CompilationFailed(task, failure) => log(Topic::Compile, format_args!("{task}: {failure}")),
+            Event::Invalidated(task, cause) => log(Topic::Deopt, format_args!("{task} is invalidated: {cause}")),
+            Event::Deoptimized(it) => {
+                let (at, cause) = (it.frames[0], it.cause);
+                log(Topic::Deopt, format_args!("{} at {}@{}: {} ({cause})", it.task, at.method, at.bci, cause.name()));
+            }
         }
     });
 }

@@ -52,6 +52,12 @@ impl Statistics {
     fn count(&mut self, event: Event<'_>) {
         match event {
             Event::ClassLoaded(_) => self.classes += 1,
+            Event::Compiled(compilation) => {
+                self.compilations += 1;
+                self.compile_ms += milliseconds(compilation.time);
+                self.code_bytes += compilation.code.len() as u64;
+            }
+            Event::Deoptimized(_) => self.deoptimizations += 1,
             _ => {}
         }
     }

@@ -3,6 +3,7 @@
 //! One runs at a time. The Java thread chooses the next, so the choice sees the counters as they are then.
 
 use std::cell::{Cell, OnceCell, RefCell};
+use std::fmt;
 use std::sync::mpsc;
 
 use cortado_classfile::Bci;
@@ -23,6 +24,14 @@ pub struct Task {
     pub tier: Tier,
     /// The loop header at which the interpreter enters the code, if it is for on-stack replacement.
     pub osr_bci: Option<Bci>,
+}
+
+impl fmt::Display for Task {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} ({}", self.method, self.tier)?;
+        self.osr_bci.iter().try_for_each(|bci| write!(f, ", loop at {bci}"))?;
+        f.write_str(")")
+    }
 }
 
 impl Task {
