@@ -160,6 +160,10 @@ impl Checker<'_> {
             Op::Fma => is(&[result; 3], result),
             Op::Select => is(&[Int, result, result], result),
             Op::Splat => matches!(result, Vector(lane) if args == [lane.kind()]),
+            Op::Lanes => matches!(result, Vector(lane) if args == vec![lane.kind(); lane.lanes() as usize]),
+            Op::Widen { .. } => matches!((&args[..], result), ([Vector(from)], Vector(to)) if to.size() == 2 * from.size()),
+            Op::Blend(_) => matches!((args.first(), result), (Some(&x @ Vector(compared)), Vector(lane))
+                if compared.size() == lane.size() && args == [x, x, result, result]),
             Op::Reduce(_) => matches!(args[..], [Vector(lane)] if result == lane.kind()),
             Op::Guard { .. } | Op::Branch | Op::Switch => is(&[Int], Void),
             Op::LoadField(field) => is(&[Ref], field_kind(field)),

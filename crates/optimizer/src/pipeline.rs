@@ -6,7 +6,7 @@ use cortado_ir::{Graph, update_frequencies};
 use rustc_hash::FxHashMap;
 
 use crate::context::Context;
-use crate::passes::{cleanup, escape, inline, memory, values};
+use crate::passes::{cleanup, escape, inline, loops, memory, motion, values};
 use crate::request::Observer;
 
 /// Changes the graph, and says whether it did.
@@ -67,6 +67,20 @@ pub const PASSES: &[Pass] = &[
     Pass::new("fresh-stores", memory::fresh_stores::run, "drop the barriers of stores into new objects").after(&["escape"]),
 
     // Loops and code motion
+    Pass::new("unroll-fully", loops::unroll_fully::run, "write out every iteration of a short loop with a constant count"),
+    Pass::new("hoist", motion::hoist::run, "move invariant arithmetic, loads and guards out of loops"),
+    Pass::new("sink", motion::sink::run, "move work into the branch that uses it"),
+    Pass::new("induction", loops::induction::run, "merge counters, and compute the results of loops that only count"),
+    Pass::new("unswitch", loops::unswitch::run, "make two loops of one that branches on an invariant").after(&["hoist"]),
+    Pass::new("range-checks", loops::range_checks::run, "check an index once for a whole loop").after(&["hoist"]),
+    Pass::new("peel", loops::peel::run, "run a special first iteration ahead of its loop").after(&["hoist"]),
+    Pass::new("polls", loops::polls::run, "drop the poll from a loop that is known to be short"),
+    Pass::new("split-range", loops::split_range::run, "run the iterations around a special case without its test")
+        .after(&["range-checks", "peel", "polls"]),
+    Pass::new("vectorize", loops::vectorize::run, "run array loops and integer reductions on 128-bit vectors")
+        .after(&["split-range"]),
+    Pass::new("unroll", loops::unroll::run, "run several iterations for each test").after(&["vectorize"]),
+    Pass::new("rotate", loops::rotate::run, "move a loop's test to its bottom").after(&["unroll"]),
 
     // Lowering
 ];
@@ -83,10 +97,15 @@ const PIPELINE: &[&[&str]] = &[
     &["inline"], CLEAN_UP,
 
     // Allocation and memory
-    &["loads"], CLEAN_UP, &["escape"], CLEAN_UP, &["loads", "dead-stores"], CLEAN_UP,
+    &["loads"], CLEAN_UP, &["unroll-fully"], CLEAN_UP, &["unroll-fully"], CLEAN_UP,
+    &["escape"], CLEAN_UP, &["loads", "dead-stores"], CLEAN_UP,
 
     // Loops and code motion
-    &["promote"],
+    &["hoist", "induction", "unswitch"], CLEAN_UP,
+    &["hoist", "unswitch", "hoist", "range-checks", "hoist", "peel"], CLEAN_UP,
+    &["loads", "hoist", "polls", "dead-stores", "promote", "sink", "split-range"], CLEAN_UP,
+    &["vectorize", "unroll"], CLEAN_UP,
+    &["sink", "rotate"], CLEAN_UP,
 
     // Lowering
     &["fresh-stores"],

@@ -129,12 +129,48 @@ impl Lowering<'_> {
     }
 
     pub(super) fn splat(&mut self, inst: Value) -> clif::Value {
-        let [mut lane] = self.operands(inst);
         let vector = machine_type(self.graph.kind(inst));
-        if self.type_of(lane) != vector.lane_type() {
-            lane = self.builder.ins().ireduce(vector.lane_type(), lane);
-        }
+        let lane = self.lane_operand(self.graph[inst].args[0], vector);
         self.builder.ins().splat(vector, lane)
+    }
+
+    /// The integer constants come from the constant pool, and the other lanes are inserted.
+    pub(super) fn lanes(&mut self, inst: Value) -> clif::Value {
+        let (graph, ty) = (self.graph, machine_type(self.graph.kind(inst)));
+        let size = ty.lane_type().bytes() as usize;
+        let bytes = |&lane| graph.as_integer(lane).unwrap_or(0).to_le_bytes().into_iter().take(size);
+        let pooled = self.builder.func.dfg.constants.insert(graph[inst].args.iter().flat_map(bytes).collect());
+        let mut vector = self.builder.ins().vconst(ty, pooled);
+        for (index, &lane) in (0..).zip(&graph[inst].args).filter(|(_, lane)| graph.as_integer(**lane).is_none()) {
+            let lane = self.lane_operand(lane, ty);
+            vector = self.builder.ins().insertlane(vector, lane, index);
+        }
+        vector
+    }
+
+    fn lane_operand(&mut self, scalar: Value, vector: clif::Type) -> clif::Value {
+        let lane = self.operand(scalar);
+        if self.type_of(lane) == vector.lane_type() { lane } else { self.builder.ins().ireduce(vector.lane_type(), lane) }
+    }
+
+    pub(super) fn widen_lanes(&mut self, inst: Value, high: bool) -> clif::Value {
+        let [vector] = self.operands(inst);
+        let is_unsigned = matches!(self.graph.kind(self.graph[inst].args[0]), Kind::Vector(Element::Boolean | Element::Char));
+        match (is_unsigned, high) {
+            (true, true) => self.builder.ins().uwiden_high(vector),
+            (true, false) => self.builder.ins().uwiden_low(vector),
+            (false, true) => self.builder.ins().swiden_high(vector),
+            (false, false) => self.builder.ins().swiden_low(vector),
+        }
+    }
+
+    pub(super) fn blend(&mut self, inst: Value, condition: Condition) -> clif::Value {
+        let [x, y, if_true, if_false] = self.operands(inst);
+        let (mut mask, ty) = (self.compare(condition, x, y), self.type_of(if_true));
+        if self.type_of(mask) != ty {
+            mask = self.reinterpret(ty, mask);
+        }
+        self.builder.ins().bitselect(mask, if_true, if_false)
     }
 
     /// Folds the upper half of the vector onto the lower until one lane is left.

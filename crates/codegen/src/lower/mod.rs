@@ -162,6 +162,9 @@ impl Lowering<'_> {
             Op::Select => self.select(inst),
             Op::Leaf(routine) => self.call_leaf(inst, routine),
             Op::Splat => self.splat(inst),
+            Op::Lanes => self.lanes(inst),
+            Op::Widen { high } => self.widen_lanes(inst, high),
+            Op::Blend(condition) => self.blend(inst, condition),
             Op::Reduce(op) => self.reduce(inst, op),
             Op::LoadField(_)
             | Op::LoadStatic(_)

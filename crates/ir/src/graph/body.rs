@@ -79,6 +79,8 @@ pub struct BlockData {
     /// For a loop header, the `Before` state on entering it, in terms of its parameters. With the arguments of the entry
     /// edge in their place, it serves guards that are hoisted out of the loop. The back end never sees one.
     pub state: Option<State>,
+    /// For a loop header, whether the loop came of unrolling, vectorising or splitting, and is not to be copied again.
+    pub is_settled: bool,
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -127,6 +127,7 @@ impl Op {
         match self {
             Const(_) | Virtual | Unary(_) | Binary(_) | Fma | Compare(_) | Select | Leaf(_) | Splat | Reduce(_)
             | Narrow | Length | LoadHub | ElementHub | InstanceOf { .. } | CurrentThread => Effects::PURE,
+            Lanes | Widen { .. } | Blend(_) => Effects::PURE,
             // These change once, from zero, and their users treat zero as "ask the VM".
             Mirror | IdentityHash => Effects::PURE,
             Param | OsrWord(_) | OsrLock | Anchor | Returned | Caught => Effects::only(Flags::PINNED),

@@ -37,6 +37,12 @@ pub enum Op {
     Splat,
     /// `[vector]`: its lanes combined into a scalar.
     Reduce(BinaryOp),
+    /// `[scalars...]`: a vector with one in each lane.
+    Lanes,
+    /// `[vector]`: half of its lanes, each extended to twice its size as a load of that element would be.
+    Widen { high: bool },
+    /// `[x, y, if_true, if_false]`, all vectors with as many lanes: a choice in each lane, by comparing `x` with `y`.
+    Blend(Condition),
 
     /// `[condition]`: deoptimises unless the condition's truth is `expect`. Has a `Before` state.
     Guard { expect: bool, reason: TrapReason },

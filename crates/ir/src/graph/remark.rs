@@ -62,6 +62,52 @@ reasons! {
     UnusedAllocation = "unused-allocation", applied, "nothing uses this object, so it is not allocated";
 
     // Loops and code motion
+    Hoisted = "hoisted", applied, "this {} is done once, ahead of the loop";
+    HoistedGuard = "hoisted-guard", applied, "this {} is made once, ahead of the loop";
+    LoopWrites = "loop-writes", declined, "this load stays in the loop, because {} may write what it reads";
+    ConditionalCheck = "conditional-check", declined, "this check stays in the loop, because only some iterations make it";
+    LoopBetFailed = "loop-bet-failed", declined, "a check that was moved ahead of this loop has failed before";
+    Sunk = "sunk", applied, "this {} is done only on the path that uses it";
+    WrittenBeforeUse = "written-before-use", declined, "this {} cannot wait for its use, because a write comes between";
+    NotCounted = "not-counted", declined, "the loop has no int counter that takes constant steps towards a fixed limit";
+    ColdLoop = "cold-loop", declined, "the loop seldom runs";
+    FewIterations = "few-iterations", declined, "the loop turns only about {} times once it is entered";
+    ManyIterations = "many-iterations", declined, "{} iterations are too many to write out";
+    LargeLoop = "large-loop", declined, "the loop is over the limit of {} instructions";
+    LargeTest = "large-test", declined, "the loop's test is over the limit of {} instructions";
+    LoopHasHandler = "loop-has-handler", declined, "a call in the loop has an exception handler outside it";
+    LoopCalls = "loop-calls", declined, "every iteration makes the call at {}";
+    NoRoomForCopies = "no-room-for-copies", declined, "the method is too large for more copies of loops";
+    MergedCounters = "merged-counters", applied, "counters that move in step share one variable";
+    ClosedForm = "closed-form", applied, "the loop only counts, so its results are computed directly";
+    CounterMayWrap = "counter-may-wrap", declined, "the loop only counts, but its counter might wrap round";
+    ProvenByLoop = "proven-by-loop", applied, "the loop's range decides this test";
+    CheckedAhead = "checked-ahead", applied, "this check is made once for the loop's whole range";
+    UnsteadyIndex = "unsteady-index", declined, "this index does not move by a constant step within a fixed length";
+    BoundedCount = "bounded-count", applied, "the loop needs no poll, because its count is small";
+    WalksArray = "walks-array", applied, "the loop needs no poll, because it ends with the array that it walks";
+    MayWait = "may-wait", declined, "the loop keeps its poll, because it calls or synchronises";
+    MayRunLong = "may-run-long", declined, "the loop keeps its poll, because it is not known to be short";
+    Unswitched = "unswitched", applied, "this test is made once, to choose between two copies of the loop";
+    PeeledFirst = "peeled-first", applied, "the first iteration, a special case, runs ahead of the loop";
+    PeeledChecks = "peeled-checks", applied, "the first iteration runs ahead of the loop, and makes checks for the rest";
+    PeeledLast = "peeled-last", applied, "the last iteration, a special case, runs after a loop without this test";
+    SplitAroundCase = "split-around-case", applied, "the iterations around this special case run without its test";
+    SplitInTwo = "split-in-two", applied, "the iterations on each side of this test have a loop of their own";
+    SplitAtCheck = "split-at-check", applied, "the iterations that are sure to pass this check run without it";
+    UnrolledFully = "unrolled-fully", applied, "the loop's {} iterations are written out";
+    Unrolled = "unrolled", applied, "the loop runs {} iterations for each test";
+    Vectorized = "vectorized", applied, "the loop runs {} iterations at once, in 128-bit vectors";
+    NoArrayWalk = "no-array-walk", declined, "the loop walks no array of primitives";
+    NoVectorForm = "no-vector-form", declined, "the loop's {} has no vector form";
+    EarlyExit = "early-exit", declined, "the loop may end early at {}";
+    ConditionalAccess = "conditional-access", declined, "only some iterations make the access at {}";
+    ScatteredAccess = "scattered-access", declined, "the access at {} does not walk one array in step with the loop";
+    OverlappingAccess = "overlapping-access", declined, "the access at {} may depend on a neighbouring iteration";
+    CarriedValue = "carried-value", declined, "a value passes from each iteration to the next, and is no reduction";
+    FloatReduction = "float-reduction", declined, "regrouping floating-point arithmetic would change its rounding";
+    MixedChoice = "mixed-choice", declined, "the choice at {} compares values of another size than it chooses";
+    Rotated = "rotated", applied, "the loop's test is at its bottom";
 
     // Allocation and memory
     NeverAllocated = "never-allocated", applied, "this {} never escapes, so it is not allocated";

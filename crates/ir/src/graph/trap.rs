@@ -34,6 +34,7 @@ trap_reasons! {
     Exception = "exception", "an exception reached a handler that had never run";
     Intrinsic = "intrinsic", "an intrinsic met arguments that it leaves to the library";
     HoistedCheck = "hoisted-check", "a check that had been moved ahead of its loop failed";
+    HoistedBranchCheck = "hoisted-branch-check", "a check that had been moved out of a branch of its loop failed";
     LoopLimit = "loop-limit", "a loop's bounds were outside the range that it was compiled for";
     OsrEntry = "osr-entry", "a local had an unexpected class on entering a compiled loop";
 }

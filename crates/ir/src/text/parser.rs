@@ -180,6 +180,7 @@ impl<'a> Parser<'a> {
             "osr_word" => Op::OsrWord(line.number()?),
             "leaf" => Op::Leaf(line.read("a routine", LeafRoutine::from_name)?),
             "reduce" => Op::Reduce(line.read("an operator", BinaryOp::from_name)?),
+            "blend" => Op::Blend(line.read("a condition", Condition::from_name)?),
             "guard" => Op::Guard { expect: true, reason: reason(line)? },
             "guard_not" => Op::Guard { expect: false, reason: reason(line)? },
             "trap" => Op::Trap(reason(line)?),

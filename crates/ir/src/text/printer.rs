@@ -119,6 +119,7 @@ impl Graph {
             Op::OsrWord(index) => index.to_string(),
             Op::Leaf(routine) => routine.to_string(),
             Op::Reduce(op) => op.to_string(),
+            Op::Blend(condition) => condition.to_string(),
             Op::Guard { reason, .. } | Op::Trap(reason) => reason.to_string(),
             Op::LoadField(field) | Op::LoadStatic(field) | Op::Box(field) => field_text(symbols, field),
             Op::StoreField { field, barrier } | Op::StoreStatic { field, barrier } => {

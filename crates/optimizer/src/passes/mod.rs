@@ -3,5 +3,7 @@
 pub mod cleanup;
 pub mod escape;
 pub mod inline;
+pub mod loops;
 pub mod memory;
+pub mod motion;
 pub mod values;

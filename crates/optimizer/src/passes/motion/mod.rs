@@ -1,0 +1,4 @@
+//! Passes that move instructions to where they run less often.
+
+pub mod hoist;
+pub mod sink;
