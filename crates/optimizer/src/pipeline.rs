@@ -20,7 +20,7 @@ pub struct Pass {
     /// None for an optimisation that is made in the course of other steps, which ask whether it is enabled.
     run: Option<Run>,
     /// The passes that must have had their turn before this one has its first.
-    after: &'static [&'static str],
+    pub after: &'static [&'static str],
 }
 
 impl Pass {
@@ -53,6 +53,8 @@ pub const PASSES: &[Pass] = &[
     Pass::new("fold", values::fold::run, "compute constants, constant fields and algebra at compile time"),
     Pass::new("value-numbering", values::numbering::run, "compute each expression once"),
     Pass::new("checks", values::checks::run, "drop checks and branches that earlier ones settle").after(&["value-numbering"]),
+    Pass::new("selects", values::selects::run, "replace unpredictable branches with conditional moves"),
+    Pass::new("strength", values::strength::run, "divide and multiply by constants with cheaper instructions"),
     Pass::switch("switches", "test a switch's frequent cases first"),
 
     // Clean-up
@@ -108,6 +110,7 @@ const PIPELINE: &[&[&str]] = &[
     &["sink", "rotate"], CLEAN_UP,
 
     // Lowering
+    &["selects", "strength", "simplify-flow", "fold", "value-numbering", "dead-code"],
     &["fresh-stores"],
 ];
 

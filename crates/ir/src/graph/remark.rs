@@ -59,6 +59,12 @@ reasons! {
     RedundantBranch = "redundant-branch", applied, "an earlier test settles this branch";
     FrequentCase = "frequent-case", applied, "case {} is the most frequent, and is tested first";
     JumpTable = "jump-table", applied, "a table of {} entries picks the case";
+    ConditionalMove = "conditional-move", applied, "this branch became a conditional move";
+    PredictableBranch = "predictable-branch", declined, "this branch mostly goes one way, so it beats a conditional move";
+    CostlySides = "costly-sides", declined, "running both sides of this branch would cost more than mispredicting it";
+    CheaperProduct = "cheaper-product", applied, "multiplying by {} became a shift";
+    CheaperQuotient = "cheaper-quotient", applied, "dividing by {} needs no division instruction";
+    ExactReciprocal = "exact-reciprocal", applied, "this division became a multiplication by the exact reciprocal";
     UnusedAllocation = "unused-allocation", applied, "nothing uses this object, so it is not allocated";
 
     // Loops and code motion

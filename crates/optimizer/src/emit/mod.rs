@@ -57,10 +57,6 @@ impl<'a, 'vm> Emitter<'a, 'vm> {
         changed
     }
 
-    pub fn folds(&self) -> bool {
-        self.folds
-    }
-
     /// An instruction at the current position, for [`Self::emit`].
     pub fn inst(&self, op: Op, args: &[Value], ty: impl Into<Type>) -> Inst {
         Inst::new(op, args, ty, self.position)

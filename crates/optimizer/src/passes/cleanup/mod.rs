@@ -3,3 +3,4 @@
 pub mod dead_code;
 mod parameters;
 pub mod simplify_flow;
+mod traps;

@@ -8,15 +8,15 @@
 //! ```
 //!
 //! It sends an edge past a block that does nothing, or whose branch the edge's arguments decide; joins a block to its
-//! only predecessor; and removes parameters that always get the same value. A block is bypassed only if nothing after it
-//! uses its values, so no new parameters are needed. Loop headers are never bypassed, which keeps loops reducible.
+//! only predecessor; and removes parameters that always get the same value. A block is bypassed only towards code that
+//! uses none of its values, so no new parameters are needed. Loop headers are never bypassed, which keeps loops reducible.
 
-use cortado_ir::{Block, Cfg, Edge, Graph, Op, State, Value};
-use cranelift_entity::{EntitySet, SecondaryMap};
+use cortado_ir::{Block, Cfg, Dominators, Edge, Graph, Op, State, Value};
+use cranelift_entity::SecondaryMap;
 
 use super::parameters;
+use super::traps::{self, passed, truth_along};
 use crate::context::Context;
-use crate::evaluate;
 
 /// How many blocks one edge may be sent past in one run.
 const LONGEST_BYPASS: usize = 8;
@@ -29,6 +29,11 @@ pub fn run(graph: &mut Graph, _: &mut Context<'_>) -> bool {
         cfg = Cfg::new(graph);
     }
     graph.apply_replacements();
+    let merges = cfg.order.iter().filter(|&&block| cfg.predecessors(block).len() > 1 && !is_header(&cfg, block));
+    if merges.fold(false, |split, &block| traps::split_failing_edges(graph, &cfg, block) || split) {
+        changed = true;
+        cfg = Cfg::new(graph);
+    }
     if bypass_blocks(graph, &cfg) {
         changed = true;
         cfg = Cfg::new(graph);
@@ -73,7 +78,7 @@ fn bypass_blocks(graph: &mut Graph, cfg: &Cfg) -> bool {
         for index in 0..graph[block].edges.len() {
             for _ in 0..LONGEST_BYPASS {
                 let edge = &graph[block].edges[index];
-                let Some(onward) = bypassable.contains(edge.target).then(|| follow(graph, edge)).flatten() else {
+                let Some(onward) = follow(graph, edge, bypassable[edge.target]) else {
                     break;
                 };
                 graph[block].edges[index] = onward;
@@ -88,12 +93,12 @@ fn bypass_blocks(graph: &mut Graph, cfg: &Cfg) -> bool {
             changed = true;
         }
     }
-    changed
+    cfg.order.iter().fold(changed, |changed, &block| traps::guard_against_trap(graph, block) || changed)
 }
 
-/// The blocks that hold a jump, or a branch and at most its comparison, and whose values only they use.
-fn bypassable_blocks(graph: &Graph, cfg: &Cfg) -> EntitySet<Block> {
-    let mut bypassable = EntitySet::new();
+/// For each block that holds just a jump, or a branch and its comparison, which edges lead to no use of its values.
+fn bypassable_blocks(graph: &Graph, cfg: &Cfg) -> SecondaryMap<Block, [bool; 2]> {
+    let mut bypassable = SecondaryMap::new();
     let mut owners = SecondaryMap::<Value, Option<Block>>::new();
     let mut has_values = false;
     for &block in cfg.order[1..].iter().filter(|&&block| !is_header(cfg, block)) {
@@ -106,47 +111,59 @@ fn bypassable_blocks(graph: &Graph, cfg: &Cfg) -> EntitySet<Block> {
             _ => false,
         };
         if is_small {
-            bypassable.insert(block);
+            bypassable[block] = [true; 2];
             has_values |= !graph[block].params.is_empty();
             graph[block].params.iter().chain(&graph[block].insts).for_each(|&value| owners[value] = Some(block));
         }
     }
-    let mut seen = EntitySet::<State>::new();
-    for &block in cfg.order.iter().filter(|_| has_values) {
+    if !has_values {
+        return bypassable;
+    }
+    let dominators = Dominators::new(cfg);
+    let mut seen = SecondaryMap::<State, Option<Block>>::new();
+    for &block in &dominators.preorder {
         let mut note_use = |value: Value| {
             if let Some(owner) = owners[value].filter(|&owner| owner != block) {
-                bypassable.remove(owner);
+                let leads_here = |side| cfg.predecessors(side).len() == 1 && dominators.dominates(side, block);
+                match graph.successors(owner).position(leads_here) {
+                    Some(side) => bypassable[owner][side] = false,
+                    None => bypassable[owner] = [false; 2],
+                }
             }
         };
         let data = &graph[block];
         data.insts.iter().flat_map(|&inst| graph[inst].inputs()).for_each(&mut note_use);
         data.edges.iter().flat_map(|edge| edge.args.iter().copied()).for_each(&mut note_use);
         for state in data.insts.iter().filter_map(|&inst| graph[inst].state).chain(data.state) {
-            let chain = std::iter::successors(Some(state), |&state| graph[state].caller);
-            chain
-                .take_while(|&state| seen.insert(state))
-                .flat_map(|state| graph[state].values())
-                .for_each(&mut note_use);
+            let mut chain = Some(state);
+            // A state that a dominator uses has been accounted for.
+            while let Some(state) =
+                chain.filter(|&state| !seen[state].is_some_and(|at| dominators.dominates(at, block)))
+            {
+                seen[state] = Some(block);
+                graph[state].values().for_each(&mut note_use);
+                chain = graph[state].caller;
+            }
         }
     }
     bypassable
 }
 
-/// Where an edge into a bypassable block goes next, if its arguments decide that.
-fn follow(graph: &Graph, edge: &Edge) -> Option<Edge> {
+/// Where an edge into a block goes next, if its arguments decide that and the block may be bypassed on that side.
+fn follow(graph: &Graph, edge: &Edge, bypassable: [bool; 2]) -> Option<Edge> {
     let data = &graph[edge.target];
-    let substitute = |value| data.params.iter().position(|&param| param == value).map_or(value, |at| edge.args[at]);
-    let terminator = &graph[graph.terminator(edge.target)];
-    let onward = match (terminator.op, &data.insts[..]) {
-        (Op::Jump, [_]) => &data.edges[0],
-        (Op::Branch, [_]) => &data.edges[usize::from(graph.as_integer(substitute(terminator.args[0]))? == 0)],
-        (Op::Branch, &[test, _]) => {
-            let (Op::Compare(condition), &[x, y]) = (graph[test].op, &graph[test].args[..]) else { return None };
-            let holds = evaluate::decide(graph, condition, substitute(x), substitute(y))?;
-            Some(&data.edges[usize::from(!holds)]).filter(|onward| !onward.args.contains(&test))?
+    let side = match data.insts[..] {
+        _ if bypassable == [false; 2] => return None,
+        [jump] if graph[jump].op == Op::Jump => 0,
+        [.., branch] if graph[branch].op == Op::Branch => {
+            usize::from(!truth_along(graph, edge, graph[branch].args[0])?)
         }
         _ => return None,
     };
-    let args = onward.args.iter().map(|&value| substitute(value)).collect();
+    let onward = &data.edges[side];
+    if !bypassable[side] || onward.args.contains(&data.insts[0]) {
+        return None;
+    }
+    let args = onward.args.iter().map(|&value| passed(graph, edge, value)).collect();
     Some(Edge { target: onward.target, args, probability: edge.probability })
 }

@@ -132,7 +132,9 @@ impl Fates {
             let tally = self.tallies[&self.leader(object.name)];
             let (reason, details) = match tally.cause {
                 None => (Reason::NeverAllocated, vec![Detail::Class(object.class)]),
-                Some((_, cause)) if tally.escaped < ESCAPING_SHARE * tally.made => (Reason::AllocatedLate, escape(cause)),
+                Some((_, cause)) if tally.escaped < ESCAPING_SHARE * tally.made => {
+                    (Reason::AllocatedLate, escape(cause))
+                }
                 Some((_, cause)) => (Reason::Escapes, escape(cause)),
             };
             verdicts.push((object.name.0, reason, details));
@@ -144,7 +146,8 @@ impl Fates {
             }
             Obstacle::Kind(why) => (name.0, Reason::MustExist, vec![Detail::Text(why)]),
         }));
-        verdicts.extend(self.locks.iter().map(|&(enter, class)| (enter, Reason::RemovedLock, vec![Detail::Class(class)])));
+        verdicts
+            .extend(self.locks.iter().map(|&(enter, class)| (enter, Reason::RemovedLock, vec![Detail::Class(class)])));
 
         // A later run has the last word, except that an allocation that was moved to its escape seems to it not to have been.
         let judged: FxHashSet<Position> = verdicts.iter().map(|verdict| graph[verdict.0].position).collect();

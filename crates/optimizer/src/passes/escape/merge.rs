@@ -126,7 +126,8 @@ impl Walk<'_, '_> {
             self.rewrite.edges.push(EdgeEdit { incoming, args, insts: path.insts });
         }
         if join.is_header {
-            let entry = LoopEntry { heap: join.heap.clone(), aliases: join.aliases.clone(), varying: join.varying, invariant };
+            let entry =
+                LoopEntry { heap: join.heap.clone(), aliases: join.aliases.clone(), varying: join.varying, invariant };
             self.loop_entries.insert(block, Rc::new(entry));
         }
         for (index, alias) in join.aliases.into_iter().enumerate() {
@@ -160,7 +161,8 @@ impl Walk<'_, '_> {
             }
         }
         for (index, &param) in self.graph[block].params.iter().enumerate() {
-            let argument = |(path, edge): (&Path, &Incoming)| self.content(&path.heap, edge.edge(self.graph).args[index]);
+            let argument =
+                |(path, edge): (&Path, &Incoming)| self.content(&path.heap, edge.edge(self.graph).args[index]);
             match join.meet(paths, paths.iter().zip(edges).map(argument).collect()) {
                 Meeting::Objects(name) => join.aliases.push(Some(name)),
                 Meeting::Values(values) => {
@@ -186,16 +188,19 @@ impl Walk<'_, '_> {
             return Heap::new(first.fallback, first.last_effect);
         }
         let dominator = self.facts.dominators.parent(block).and_then(|dominator| self.exits[dominator].as_ref());
-        let usable = |heap: &&Rc<Heap>| heap.last_effect == first.last_effect && matches!(heap.fallback, Fallback::Resume(_));
+        let usable =
+            |heap: &&Rc<Heap>| heap.last_effect == first.last_effect && matches!(heap.fallback, Fallback::Resume(_));
         Heap::new(dominator.filter(usable).map_or(Fallback::Lost(here), |heap| heap.fallback), first.last_effect)
     }
 
     fn join_objects(&mut self, block: Block, paths: &[Path], names: &[Name], join: &mut Join) {
-        let objects: Row<&Rc<Object>> = paths.iter().zip(names).filter_map(|(path, &name)| path.heap.get(name)).collect();
+        let objects: Row<&Rc<Object>> =
+            paths.iter().zip(names).filter_map(|(path, &name)| path.heap.get(name)).collect();
         let varying: Row<Slot> = if join.is_header { self.lessons.varying(names[0]).into() } else { Row::new() };
         let mut joined = Object::clone(objects[0]);
         for slot in slots_of(objects.iter().map(|object| &***object), &varying) {
-            let contents = paths.iter().zip(&objects).map(|(path, object)| self.read(&path.heap, object, slot)).collect();
+            let contents =
+                paths.iter().zip(&objects).map(|(path, object)| self.read(&path.heap, object, slot)).collect();
             let content = match join.meet(paths, contents) {
                 Meeting::Objects(name) => Content::Object(name),
                 Meeting::Values(values) if varying.contains(&slot) => {
@@ -244,7 +249,8 @@ impl Walk<'_, '_> {
         let old_args = incoming.edge(self.graph).args.clone();
 
         // Each object of the header, with what is in its place at the end of the iteration.
-        let named = entry.heap.references.iter().map(|reference| reference.1).filter(|&name| entry.heap.get(name).is_some());
+        let named =
+            entry.heap.references.iter().map(|reference| reference.1).filter(|&name| entry.heap.get(name).is_some());
         let mut pairs: Vec<(Name, Content)> = named.map(|name| (name, Content::Object(name))).collect();
         let mut args = SmallVec::<[Content; 8]>::new();
         for (&arg, &alias) in old_args.iter().zip(&entry.aliases) {

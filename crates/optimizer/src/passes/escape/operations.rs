@@ -82,7 +82,8 @@ impl Walk<'_, '_> {
             Op::Clone(class) => {
                 if self.as_virtual(&path.heap, args[0]).is_none() {
                     let fields = self.instance_fields(class);
-                    if fields.len() > WIDEST_CLONE || fields.iter().any(|&field| self.graph.symbols[field].is_volatile) {
+                    if fields.len() > WIDEST_CLONE || fields.iter().any(|&field| self.graph.symbols[field].is_volatile)
+                    {
                         return Err(Obstacle::Kind("its fields are too many, or volatile, to read one by one"));
                     }
                 }
@@ -96,7 +97,8 @@ impl Walk<'_, '_> {
                 if length > LONGEST_ARRAY {
                     return Err(Obstacle::TooLong(length));
                 }
-                if matches!(op, Op::CopyOf(_)) && self.range(path, args[2], args[3], args[4]).is_none_or(|r| r.1 > length)
+                if matches!(op, Op::CopyOf(_))
+                    && self.range(path, args[2], args[3], args[4]).is_none_or(|r| r.1 > length)
                 {
                     return Err(Obstacle::Kind("the range that it copies is not a constant"));
                 }
@@ -153,7 +155,8 @@ impl Walk<'_, '_> {
             return indices.map(|index| self.read(&path.heap, &object, Slot(index))).collect();
         }
         let Content::Value(array) = self.content(&path.heap, array) else { unreachable!("it is not virtual") };
-        let (ty, position) = (self.graph.symbols.element_type(self.graph[array].ty, element), self.graph[copy].position);
+        let (ty, position) =
+            (self.graph.symbols.element_type(self.graph[array].ty, element), self.graph[copy].position);
         // The checks of the copy's range are what make these loads safe.
         let checked = path.emit(self.graph, Inst::new(Op::Anchor, &[], Type::VOID, position));
         let mut load = |index| {
@@ -249,9 +252,9 @@ impl Walk<'_, '_> {
     fn slot_of(&self, path: &Path, inst: Value, layout: Layout) -> Option<(Slot, Element)> {
         let symbols = &self.graph.symbols;
         match self.graph[inst].op {
-            Op::LoadField(field) | Op::StoreField { field, .. } => {
-                symbols.is_subtype(layout.class, symbols[field].holder).then(|| (Slot::of(field), symbols[field].element))
-            }
+            Op::LoadField(field) | Op::StoreField { field, .. } => symbols
+                .is_subtype(layout.class, symbols[field].holder)
+                .then(|| (Slot::of(field), symbols[field].element)),
             Op::LoadElement(element) | Op::StoreElement { element, .. } => {
                 let index = self.index(path, self.graph[inst].args[1])?;
                 (index < layout.length? && self.holds(layout, element)).then_some((Slot(index), element))
@@ -275,7 +278,8 @@ impl Walk<'_, '_> {
             return None;
         }
         let contents = self.read_elements(path, inst, element, source, from..from + count);
-        path.heap_mut().change(name, |object| (to..).zip(contents).for_each(|(to, content)| object.set(Slot(to), content)));
+        path.heap_mut()
+            .change(name, |object| (to..).zip(contents).for_each(|(to, content)| object.set(Slot(to), content)));
         Some(())
     }
 }

@@ -115,7 +115,9 @@ impl<'a, 'facts> Walk<'a, 'facts> {
     pub fn read(&mut self, heap: &Heap, object: &Object, slot: Slot) -> Content {
         match object.get(slot) {
             Some(content) => heap.current(content),
-            None => Content::Value(self.graph.constant(Constant::zero(object.layout.element(slot, &self.graph.symbols)))),
+            None => {
+                Content::Value(self.graph.constant(Constant::zero(object.layout.element(slot, &self.graph.symbols))))
+            }
         }
     }
 

@@ -19,7 +19,9 @@ const MOST_INSERTIONS: usize = 4;
 
 pub enum Outcome {
     /// The load has been replaced. So many loads were added, on paths that run less often.
-    Replaced { insertions: usize },
+    Replaced {
+        insertions: usize,
+    },
     /// This instruction may change the value on a path that runs too often.
     Clobbered(Value),
     Unknown,

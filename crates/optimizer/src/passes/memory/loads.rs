@@ -36,7 +36,9 @@ pub fn run(graph: &mut Graph, cx: &mut Context<'_>) -> bool {
             let index = graph[block].insts.len() - remaining;
             let load = graph[block].insts[index];
             let is_load = matches!(graph[load].op, Op::LoadField(_) | Op::LoadStatic(_) | Op::LoadElement(_));
-            let Some(what) = is_load.then(|| Location::of(graph, load)).flatten().map(Location::detail) else { continue };
+            let Some(what) = is_load.then(|| Location::of(graph, load)).flatten().map(Location::detail) else {
+                continue;
+            };
             let position = graph[load].position;
             match forwarder.forward(graph, block, index, WORTHWHILE_SHARE * graph[block].frequency) {
                 Outcome::Replaced { insertions } => {

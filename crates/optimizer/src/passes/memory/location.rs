@@ -47,7 +47,8 @@ impl Location {
             _ => return None,
         };
         let info = &graph.symbols[field];
-        let location = Location { memory: Memory::Field(field), element: info.element, object, index: Index::default() };
+        let location =
+            Location { memory: Memory::Field(field), element: info.element, object, index: Index::default() };
         (!info.is_volatile).then_some(location)
     }
 
@@ -106,7 +107,9 @@ impl Aliases {
     fn may_touch(&self, graph: &Graph, inst: Value, location: Location, copy_operand: usize) -> bool {
         let args = &graph[inst].args;
         let object = match (graph[inst].op, Location::of(graph, inst)) {
-            (_, Some(other)) if other.index.base == location.index.base && other.index != location.index => return false,
+            (_, Some(other)) if other.index.base == location.index.base && other.index != location.index => {
+                return false;
+            }
             (_, Some(other)) => other.object,
             (Op::LoadVector(_) | Op::StoreVector(_) | Op::Clone(_), _) => Some(original(graph, args[0])),
             (Op::ArrayCopy(_), _) => Some(original(graph, args[copy_operand])),

@@ -32,7 +32,13 @@ pub fn add_params(graph: &mut Graph, cfg: &Cfg, params: &[NewParam]) {
 }
 
 /// Supposes that a new parameter equals an old one. If that holds up, returns all the pairs that it takes.
-fn twins(graph: &Graph, cfg: &Cfg, params: &[NewParam], new: Value, old: Value) -> Option<SmallVec<[(Value, Value); 4]>> {
+fn twins(
+    graph: &Graph,
+    cfg: &Cfg,
+    params: &[NewParam],
+    new: Value,
+    old: Value,
+) -> Option<SmallVec<[(Value, Value); 4]>> {
     let mut pairs: SmallVec<[(Value, Value); 4]> = smallvec![(new, old)];
     let mut checked = 0;
     while let Some(&(new, old)) = pairs.get(checked) {

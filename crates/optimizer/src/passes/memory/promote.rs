@@ -13,7 +13,9 @@
 //! the loop can see the word: no access that may alias it, no guard and no safepoint. An exit that the stores may not have
 //! come before writes back what was there, which no other thread can notice because none has run in between.
 
-use cortado_ir::{Block, Cfg, Detail, Dominators, Element, Type, Graph, Incoming, Inst, LoopId, Loops, Op, Placement, Reason, Value};
+use cortado_ir::{
+    Block, Cfg, Detail, Dominators, Element, Graph, Incoming, Inst, LoopId, Loops, Op, Placement, Reason, Type, Value,
+};
 use smallvec::SmallVec;
 
 use super::forwarding::{Forwarder, Outcome};
@@ -98,7 +100,8 @@ fn find(graph: &mut Graph, cx: &Context<'_>, body: &Body<'_>, exits: &[Incoming]
     let leaving: f32 = exits.iter().map(|exit| exit.frequency(graph)).sum();
     promotions.retain(|Promotion { location, stores, .. }| {
         let observes = |inst| {
-            let touches = body.aliases.may_read(graph, inst, *location) || body.aliases.may_write(graph, inst, *location);
+            let touches =
+                body.aliases.may_read(graph, inst, *location) || body.aliases.may_write(graph, inst, *location);
             graph.effects(inst).may_trap() || touches
         };
         if let Some(&(_, observer)) = insts.iter().find(|inst| !stores.contains(inst) && observes(inst.1)) {

@@ -45,6 +45,7 @@ fn update(graph: &mut Graph, value: Value) -> bool {
     let Inst { op, ty, ref args, .. } = graph[value];
     let stores_null = args.last().is_some_and(|&stored| graph.as_constant(stored) == Some(Constant::Null));
     let implied = match op {
+        Op::LoadField(_) | Op::Length => return drop_needless_proofs(graph, value),
         Op::Narrow => graph[args[0]].ty,
         Op::LoadElement(Element::Ref) => graph.symbols.element_type(graph[args[0]].ty, Element::Ref),
         _ => {
@@ -56,6 +57,23 @@ fn update(graph: &mut Graph, value: Value) -> bool {
     };
     graph[value].ty = graph.symbols.intersection(implied, ty);
     graph[value].ty != ty
+}
+
+/// Loads from the object as it was before any narrowing that the load has no need of, which leaves it free to move.
+fn drop_needless_proofs(graph: &mut Graph, load: Value) -> bool {
+    let suffices = |ty: Type| {
+        let has_member = match (graph[load].op, ty.class) {
+            (Op::LoadField(field), Some(class)) => graph.symbols.is_subtype(class, graph.symbols[field].holder),
+            (Op::Length, Some(class)) => graph.symbols[class].element.is_some(),
+            _ => false,
+        };
+        ty.non_null && has_member
+    };
+    let mut object = graph[load].args[0];
+    while graph[object].op == Op::Narrow && suffices(graph[graph[object].args[0]].ty) {
+        object = graph[object].args[0];
+    }
+    std::mem::replace(&mut graph[load].args[0], object) != object
 }
 
 fn fold_test(emit: &mut Emitter<'_, '_>, test: Value, failing_guards: &mut Vec<(cortado_ir::Block, Value)>) -> bool {

@@ -4,3 +4,5 @@ pub mod checks;
 mod facts;
 pub mod fold;
 pub mod numbering;
+pub mod selects;
+pub mod strength;
