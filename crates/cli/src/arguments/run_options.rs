@@ -155,6 +155,7 @@ impl Invocation {
             disabled: self.disable.clone(),
             dont_inline: self.dont_inline.clone(),
             compile_synchronously: self.synchronous,
+            inspect: defaults.inspect,
             stress: Stress {
                 compile: stresses(StressMode::Compile),
                 deopt: stresses(StressMode::Deopt),
