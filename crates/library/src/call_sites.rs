@@ -2,8 +2,9 @@
 
 use std::cell::Cell;
 
+use cortado_classfile::{Constant, HandleKind, InvokeKind};
 use cortado_runtime::classes::Origin;
-use cortado_runtime::{JavaResult, MethodRef, Vm};
+use cortado_runtime::{ClassRef, JavaResult, MethodRef, Vm};
 
 use crate::linkers::{self, Environment};
 use crate::state::LibraryState;
@@ -21,6 +22,9 @@ pub(crate) fn link_standard(vm: &Vm, caller: MethodRef, index: u16) -> JavaResul
     serials.set(serials.get() + 1);
     let environment = Environment { release: vm.jdk().map(|_| vm.release()), serial: serials.get() };
     let Some(file) = linkers::link(caller.class.class_file(), index, environment) else { return Ok(None) };
+    if !caller.class.is_trusted() {
+        link_handles(vm, caller.class, index)?;
+    }
     let origin = Origin {
         trusted: true,
         hidden: true,
@@ -29,4 +33,23 @@ pub(crate) fn link_standard(vm: &Vm, caller: MethodRef, index: u16) -> JavaResul
     };
     let class = vm.define_class(file.bytes().clone(), origin)?;
     Ok(vm.declared_methods(class).find(|method| method.name == linkers::ENTRY))
+}
+
+/// The generated class may call anything, so the caller must show that it could call what it refers to.
+fn link_handles(vm: &Vm, caller: ClassRef, index: u16) -> JavaResult<()> {
+    let (file, pool) = (caller.class_file(), caller.class_file().pool());
+    let Ok(bootstrap) = pool.call_site(index).and_then(|site| file.bootstrap_method(site.bootstrap)) else { return Ok(()) };
+    for (argument, index) in bootstrap.arguments.into_iter().zip(bootstrap.argument_indices) {
+        let (Constant::MethodHandle(handle), Ok(member)) = (argument, pool.method_handle_member_index(index)) else { continue };
+        let kind = match handle.kind {
+            HandleKind::InvokeVirtual => InvokeKind::Virtual,
+            HandleKind::InvokeStatic => InvokeKind::Static,
+            HandleKind::InvokeSpecial | HandleKind::NewInvokeSpecial => InvokeKind::Special,
+            HandleKind::InvokeInterface => InvokeKind::Interface,
+            // Those of a record, which are its own.
+            _ => continue,
+        };
+        vm.link_call(caller, kind, member)?;
+    }
+    Ok(())
 }

@@ -5,7 +5,7 @@ use cortado_runtime::natives::NativeFn;
 use cortado_runtime::{ClassRef, JavaResult, Library, LoaderRef, MethodRef, Obj, Value, Vm};
 
 use crate::state::State;
-use crate::{call_sites, loading, mirrors, natives, threads};
+use crate::{call_sites, loading, mirrors, modules, natives, stack, threads};
 
 impl Library for State {
     fn java_release(&self) -> u32 {
@@ -23,6 +23,8 @@ impl Library for State {
     fn hidden_fields(&self, class_name: &str) -> &'static [(&'static str, &'static str)] {
         match class_name {
             "java/lang/Class" => mirrors::hidden_fields(self.release()),
+            "java/lang/Module" => &[(modules::NUMBER_FIELD, "I")],
+            "java/lang/StackFrameInfo" => &[(stack::FRAME_FIELD, "J")],
             "java/lang/ClassLoader" => &[(loading::LOADER_FIELD, "J")],
             _ => &[],
         }
@@ -34,6 +36,10 @@ impl Library for State {
 
     fn describe_home(&self, vm: &Vm, class: ClassRef) -> String {
         mirrors::describe_home(vm, class)
+    }
+
+    fn module_refusal(&self, vm: &Vm, from: ClassRef, target: ClassRef) -> Option<String> {
+        modules::access::refusal(vm, from, target)
     }
 
     fn link_call_site(&self, vm: &Vm, caller: MethodRef, index: u16) -> JavaResult<MethodRef> {

@@ -12,6 +12,10 @@ use crate::state::LibraryState;
 
 /// The most frames that a stack trace holds, as on HotSpot.
 pub(crate) const MAX_DEPTH: usize = 1024;
+/// Follows the frames of a backtrace if the exception came from a hidden frame above them.
+pub(crate) const HIDDEN_ON_TOP: i64 = 0;
+/// The field of a `StackFrameInfo` that holds its frame, packed.
+pub(crate) const FRAME_FIELD: &str = "<frame>";
 const NATIVE_LINE: i32 = -2;
 const UNKNOWN_LINE: i32 = -1;
 
@@ -71,7 +75,7 @@ pub(crate) unsafe fn unpack(packed: i64) -> Frame {
 /// The frames in a throwable's `backtrace`.
 pub(crate) fn frames_in(backtrace: Option<Obj>) -> impl Iterator<Item = Frame> {
     // SAFETY: only `fillInStackTrace` writes the field, which reflection does not show.
-    backtrace.into_iter().flat_map(|array| array.to_vec()).map(|packed| unsafe { unpack(packed) })
+    backtrace.into_iter().flat_map(|array| array.to_vec()).filter(|&packed| packed != HIDDEN_ON_TOP).map(|packed| unsafe { unpack(packed) })
 }
 
 pub(crate) fn fill_element(vm: &Vm, element: &Obj, frame: Frame) -> JavaResult<()> {
@@ -99,13 +103,13 @@ pub(crate) fn fill_element(vm: &Vm, element: &Obj, frame: Frame) -> JavaResult<(
 }
 
 /// Another thread's `StackTraceElement[]`.
-pub(crate) fn trace_of(vm: &Vm, thread: &Thread) -> JavaResult<Obj> {
+pub(crate) fn trace_of(vm: &Vm, thread: &Thread, depth: usize) -> JavaResult<Obj> {
     let class = vm.boot_class("java/lang/StackTraceElement")?;
     let element = |frame| {
         let element = vm.new_instance(class)?;
         fill_element(vm, &element, frame).map(|()| element)
     };
-    vm.new_array_of(class, visible_frames(vm, thread, |_| false).into_iter().map(element))
+    vm.new_array_of(class, visible_frames(vm, thread, |_| false).into_iter().take(depth).map(element))
 }
 
 /// For a failure of the library itself, which may be in no state to print it.

@@ -2,6 +2,7 @@
 
 use std::any::{Any, TypeId};
 use std::cell::{Cell, RefCell};
+use std::time::Instant;
 
 use cortado_runtime::Vm;
 use rustc_hash::FxHashMap;
@@ -14,13 +15,14 @@ const EMBEDDED_RELEASE: u32 = 17;
 
 pub(crate) struct State {
     pub settings: Settings,
+    pub created: Instant,
     pub modules_started: Cell<bool>,
     parts: RefCell<FxHashMap<TypeId, Box<dyn Any>>>,
 }
 
 impl State {
     pub fn new(settings: Settings) -> Self {
-        Self { settings, modules_started: Cell::new(false), parts: RefCell::default() }
+        Self { settings, created: Instant::now(), modules_started: Cell::new(false), parts: RefCell::default() }
     }
 
     pub fn release(&self) -> u32 {

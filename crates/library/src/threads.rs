@@ -34,6 +34,27 @@ struct Threads {
     /// Threads that have nothing to do until a collection clears a reference.
     awaiting_references: RefCell<Vec<ThreadRef>>,
     any_started: Cell<bool>,
+    counts: Counts,
+}
+
+/// Of the threads that have been alive.
+#[derive(Default)]
+pub(crate) struct Counts {
+    alive: Cell<usize>,
+    pub peak: Cell<usize>,
+    pub total: Cell<usize>,
+}
+
+impl Counts {
+    fn add_one(&self) {
+        self.alive.update(|count| count + 1);
+        self.total.update(|count| count + 1);
+        self.peak.update(|peak| peak.max(self.alive.get()));
+    }
+}
+
+pub(crate) fn counts(vm: &Vm) -> &Counts {
+    &vm.part::<Threads>().counts
 }
 
 /// Per thread.
@@ -52,6 +73,21 @@ fn holder(vm: &Vm, thread: &Obj) -> JavaResult<Obj> {
 /// The runtime's thread behind a `Thread` that is alive.
 pub(crate) fn thread_of(vm: &Vm, thread: &Obj) -> JavaResult<Option<ThreadRef>> {
     Ok(vm.thread_by_id(vm.get::<i64>(thread, "eetop")? as u64))
+}
+
+/// The `Thread` of each, except for the virtual ones.
+pub(crate) fn alive(vm: &Vm) -> Vec<Obj> {
+    let is_virtual = |thread: &Obj| thread.class().name == "java/lang/ThreadBuilders$BoundVirtualThread";
+    let objects = vm.threads().into_iter().filter_map(|thread| thread.object());
+    objects.filter(|thread| matches!(thread_of(vm, thread), Ok(Some(_))) && !is_virtual(thread)).collect()
+}
+
+pub(crate) fn is_daemon(vm: &Vm, thread: &Obj) -> JavaResult<bool> {
+    vm.get(&holder(vm, thread)?, "daemon")
+}
+
+pub(crate) fn status_of(vm: &Vm, thread: &Obj) -> JavaResult<i32> {
+    vm.get(&holder(vm, thread)?, "threadStatus")
 }
 
 fn set_status(vm: &Vm, thread: &Obj, status: Status) -> JavaResult<()> {
@@ -101,6 +137,7 @@ pub(crate) fn attach(vm: &Vm, name: &str) -> JavaResult<Obj> {
     let constructor = vm.method(class, "<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V")?;
     vm.call::<()>(constructor, &[&thread, &vm.part::<Threads>().main_group.get(), &name])?;
     set_status(vm, &thread, Status::Runnable)?;
+    counts(vm).add_one();
     Ok(thread)
 }
 
@@ -112,7 +149,7 @@ pub(crate) fn adopt(vm: &Vm, thread: &Obj) -> JavaResult<()> {
 
 pub(crate) fn start(vm: &Vm, object: Obj) -> JavaResult<()> {
     let (threads, fields) = (vm.part::<Threads>(), holder(vm, &object)?);
-    let is_daemon: bool = vm.get(&fields, "daemon")?;
+    let is_daemon = is_daemon(vm, &object)?;
     let stack_size = usize::try_from(vm.get::<i64>(&fields, "stackSize")?).ok().filter(|&size| size > 0);
     let own = object.clone();
     let thread = vm.new_thread(stack_size, move |vm| {
@@ -129,6 +166,7 @@ pub(crate) fn start(vm: &Vm, object: Obj) -> JavaResult<()> {
     vm.set_thread_object(&thread, object.clone());
     vm.set(&object, "eetop", thread.id() as i64)?;
     threads.non_daemons.set(threads.non_daemons.get() + usize::from(!is_daemon));
+    threads.counts.add_one();
     if only_serves_references(vm, &object)? {
         threads.awaiting_references.borrow_mut().push(thread);
     } else {
@@ -176,6 +214,7 @@ fn finish(vm: &Vm, thread: &Obj) {
     let exit = || vm.call::<()>(vm.method(vm.boot_class("java/lang/Thread")?, "exit", "()V")?, &[thread]);
     // As on HotSpot, nothing is left to report a failure to.
     drop(exit());
+    counts(vm).alive.update(|count| count - 1);
     drop(vm.synchronized(thread, || {
         set_status(vm, thread, Status::Terminated)?;
         vm.set(thread, "eetop", 0_i64)?;

@@ -28,6 +28,9 @@ pub trait Library: Any {
     /// Where a class is, for error messages: `module java.base of loader 'bootstrap'`.
     fn describe_home(&self, vm: &Vm, class: ClassRef) -> String;
 
+    /// Why modules keep `from`, which is not trusted, from using the public class `target`, if they do. Must not allocate.
+    fn module_refusal(&self, vm: &Vm, from: ClassRef, target: ClassRef) -> Option<String>;
+
     /// Links the `invokedynamic` whose constant is at `index`. The answer is a static method that takes what the
     /// instruction pops.
     fn link_call_site(&self, vm: &Vm, caller: MethodRef, index: u16) -> JavaResult<MethodRef>;

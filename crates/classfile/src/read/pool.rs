@@ -322,6 +322,13 @@ impl ConstantPool {
         Ok(MethodHandle { kind, member })
     }
 
+    /// The index of the field or method entry that a method handle refers to.
+    pub fn method_handle_member_index(&self, index: u16) -> Result<u16> {
+        let mut entry = self.expect(index, &[Tag::MethodHandle])?;
+        entry.u8()?;
+        Ok(entry.u16()?)
+    }
+
     /// The operand of an `invokedynamic`.
     pub fn call_site(&self, index: u16) -> Result<DynamicRef<'_>> {
         self.dynamic(self.expect(index, &[Tag::InvokeDynamic])?)

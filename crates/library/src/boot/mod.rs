@@ -28,8 +28,9 @@ pub(crate) fn boot(vm: &Vm) -> JavaResult<Obj> {
     vm.set_static(UNSAFE_CONSTANTS, "UNALIGNED_ACCESS", true)?;
     ["java/lang/String", SYSTEM, "java/lang/Class"].into_iter().try_for_each(initialise)?;
     let thread = threads::attach_main(vm)?;
-    // `ReflectionFactory` must not be initialised before this has registered with it.
+    // Each of these registers something with `SharedSecrets`, which others take for granted.
     initialise("java/lang/reflect/AccessibleObject")?;
+    initialise("java/lang/ref/Reference")?;
     vm.call_static::<()>(SYSTEM, "initPhase1", "()V", &[])?;
 
     let application_loader = loading::create_builtin_loaders(vm)?;

@@ -5,6 +5,7 @@
 mod internal;
 mod io;
 mod lang;
+mod management;
 mod nio;
 pub(crate) mod os;
 mod process;
@@ -29,6 +30,7 @@ const PACKAGES: &[&[&[ClassNatives]]] = &[
     internal::FILES,
     io::FILES,
     lang::FILES,
+    management::FILES,
     nio::FILES,
     process::FILES,
     reflect::FILES,

@@ -2,7 +2,7 @@
 
 use cortado_classfile::MethodFlags;
 
-use super::{ClassRef, Method};
+use super::{ClassRef, LinkError, Method};
 use crate::Vm;
 
 /// The bits that field and method flags share.
@@ -43,6 +43,12 @@ impl Method {
 }
 
 impl Vm {
+    /// The part of the check on a class that depends on modules. Moves no object.
+    pub(super) fn check_module_access(&self, from: ClassRef, target: ClassRef) -> Result<(), LinkError> {
+        let refusal = (!from.is_trusted()).then(|| self.library.module_refusal(self, from, target)).flatten();
+        refusal.map_or(Ok(()), |reason| Err(LinkError::InaccessibleModule(reason)))
+    }
+
     /// A class whose claim to a nest fails, for any reason, is its own host.
     pub fn nest_host(&self, class: ClassRef) -> ClassRef {
         if let Some(&host) = class.nest_host.get() {

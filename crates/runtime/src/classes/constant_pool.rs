@@ -89,6 +89,7 @@ impl Vm {
             if !from.can_access(class) {
                 return Err(self.raise(LinkError::InaccessibleClass { from, class: class.innermost() }));
             }
+            self.check_module_access(from, class).map_err(|error| self.raise(error))?;
             Ok(Resolved::Class(class))
         })?;
         let Resolved::Class(class) = resolved else { unreachable!("a class entry resolves to a class") };
@@ -100,7 +101,7 @@ impl Vm {
             (Some(Resolved::Class(class)), _) => Some(class),
             (Some(_), _) => None,
             (None, name) if name == from.class_file().name() => Some(from),
-            (None, name) => self.peek_class(from.loader, name).filter(|&class| from.can_access(class)),
+            (None, name) => self.peek_class(from.loader, name).filter(|&class| from.can_access(class) && self.check_module_access(from, class).is_ok()),
         }
     }
 

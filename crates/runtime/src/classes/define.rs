@@ -252,6 +252,10 @@ impl Vm {
             if !class.can_access(parent) {
                 return Err(LinkError::InaccessibleSupertype { class, parent });
             }
+            if let Err(LinkError::InaccessibleModule(reason)) = self.check_module_access(class, parent) {
+                let check = if as_interface { "superinterface check" } else { "superclass access check" };
+                return Err(LinkError::InaccessibleModule(format!("{check} failed: {reason}")));
+            }
         }
         let overriding = |flags: MethodFlags| !flags.intersects(MethodFlags::STATIC | MethodFlags::PRIVATE);
         for ancestor in class.ancestors().skip(1) {

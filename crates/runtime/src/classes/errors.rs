@@ -38,6 +38,7 @@ pub enum LinkError {
         from: ClassRef,
         class: ClassRef,
     },
+    InaccessibleModule(String),
     InaccessibleField {
         from: ClassRef,
         field: FieldRef,
@@ -92,6 +93,7 @@ impl LinkError {
             NoBody(_) | Unimplemented { .. } => "java/lang/AbstractMethodError",
             InaccessibleSupertype { .. }
             | InaccessibleClass { .. }
+            | InaccessibleModule(_)
             | InaccessibleField { .. }
             | InaccessibleMethod { .. }
             | WritesFinal { .. }
@@ -150,6 +152,7 @@ impl Vm {
             InaccessibleClass { from, class } => {
                 format!("failed to access class {class} from class {from} ({})", homes(class, from))
             }
+            InaccessibleModule(ref reason) => reason.clone(),
             InaccessibleField { from, field } => {
                 let access = access_word(field.flags.bits());
                 format!("class {from} tried to access {access}field {field} ({})", homes(from, field.class))

@@ -6,6 +6,7 @@ mod remote;
 mod scheduler;
 mod stacks;
 mod thread;
+mod usage;
 
 pub(crate) use monitors::Monitors;
 pub use remote::Remote;
@@ -13,3 +14,4 @@ pub(crate) use scheduler::Scheduler;
 pub use scheduler::Stopped;
 pub(crate) use stacks::Activation;
 pub use thread::{Thread, ThreadRef};
+pub use usage::Usage;

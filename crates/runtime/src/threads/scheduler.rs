@@ -32,6 +32,8 @@ pub(crate) struct Scheduler {
     /// The running thread, which `threads` keeps alive.
     running: Cell<Option<std::ptr::NonNull<Thread>>>,
     last_id: Cell<u64>,
+    /// The totals when a thread was last charged, once metering has begun.
+    pub(super) metered: Cell<Option<super::Usage>>,
     blocking_calls: Cell<usize>,
     stopped: RefCell<Option<Stopped>>,
 }
@@ -246,6 +248,7 @@ impl Vm {
         let outcome = thread.coroutine.borrow_mut().as_mut().expect("the thread has started").resume(());
 
         thread.locks.catch_up(&self.context);
+        self.charge(thread);
         self.scheduler.running.set(None);
         self.unlink_provisional_ops();
         match outcome {

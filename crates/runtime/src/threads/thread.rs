@@ -36,6 +36,7 @@ pub struct Thread {
     pub(super) coroutine: RefCell<Option<Coroutine<(), (), ()>>>,
     pub(super) yielder: Cell<*const Yielder<(), ()>>,
     pub(super) locks: LockStack,
+    pub(super) usage: Cell<super::Usage>,
     pub(crate) stacks: Stacks,
     pub(crate) exceptions_being_built: Cell<u32>,
     /// The classes whose supertypes it is loading.
@@ -53,6 +54,7 @@ impl Thread {
             coroutine: RefCell::new(None),
             yielder: Cell::new(std::ptr::null()),
             locks: LockStack::default(),
+            usage: Cell::default(),
             stacks: Stacks::new(stack_size),
             exceptions_being_built: Cell::new(0),
             classes_being_defined: RefCell::default(),

@@ -1,9 +1,13 @@
 //! `Unsafe`: blocks of memory, in the heap or outside it. The library has checked that sizes are not negative.
 
+use cortado_runtime::exceptions::Frame;
 use cortado_runtime::{Obj, Ref, Vm};
 
 use super::unsafe_access::address;
 use crate::natives::table::natives;
+
+/// How far down a stack the check of a memory scope can be from the access.
+const DEEPEST_SCOPED_FRAME: usize = 10;
 
 natives! {
     "jdk/internal/misc/Unsafe" {
@@ -14,6 +18,9 @@ natives! {
         "copyMemory0" => copy,
         "copySwapMemory0" => copy_swapping,
         "getLoadAverage0" => load_average,
+    }
+    "jdk/internal/misc/ScopedMemoryAccess" {
+        "closeScope0" => close_scope,
     }
 }
 
@@ -51,4 +58,13 @@ fn load_average(_: &Vm, _: Ref, averages: Obj, count: i32) -> i32 {
         // SAFETY: the call writes no more values than the array has.
         unsafe { libc::getloadavg(averages.as_mut_ptr(), count.min(averages.len() as i32)) }
     })
+}
+
+/// The scope is marked closed already. Returns once no other thread is between checking some scope and using its memory.
+fn close_scope(vm: &Vm) -> bool {
+    let is_accessing = |frame: &Frame| frame.method.is_marked("Ljdk/internal/misc/ScopedMemoryAccess$Scoped;");
+    while vm.threads().iter().any(|thread| vm.stack_trace(thread, DEEPEST_SCOPED_FRAME).iter().any(is_accessing)) {
+        vm.yield_now();
+    }
+    true
 }

@@ -3,7 +3,7 @@
 mod memory;
 mod signal;
 mod unsafe_access;
-mod vm;
+pub(super) mod vm;
 
 use super::table::ClassNatives;
 

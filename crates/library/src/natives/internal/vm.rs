@@ -83,7 +83,7 @@ fn nanos_since(_: &Vm, seconds: i64) -> i64 {
     }
 }
 
-fn runtime_arguments(vm: &Vm) -> JavaResult<Obj> {
+pub(crate) fn runtime_arguments(vm: &Vm) -> JavaResult<Obj> {
     let options = vm.settings().properties.iter().map(|(name, value)| format!("-D{name}={value}"));
     vm.new_array_of(vm.core().string, options)
 }

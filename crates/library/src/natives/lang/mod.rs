@@ -6,7 +6,8 @@ mod module;
 mod numbers;
 mod object;
 mod reference;
-mod runtime;
+pub(super) mod runtime;
+mod stack_walker;
 mod strict_math;
 pub(super) mod system;
 mod thread;
@@ -22,6 +23,7 @@ pub(super) const FILES: &[&[ClassNatives]] = &[
     object::NATIVES,
     reference::NATIVES,
     runtime::NATIVES,
+    stack_walker::NATIVES,
     strict_math::NATIVES,
     system::NATIVES,
     thread::NATIVES,

@@ -3,15 +3,20 @@
 use cortado_runtime::{JavaResult, Obj, Ref, Vm};
 
 use crate::loading;
+use crate::modules::access::{Audience, Relations};
 use crate::modules::{self, NamedModule};
-use crate::natives::table::{natives, nothing};
+use crate::natives::table::natives;
 use crate::state::LibraryState;
 
 natives! {
     "java/lang/Module" {
         "defineModule0" => define_module,
-        // Who reads and exports what is kept by the library alone.
-        "addReads0" | "addExports0" | "addExportsToAll0" | "addExportsToAllUnnamed0" => nothing,
+        "addReads0" => add_reads,
+        "addExports0" => |vm: &Vm, module, package, to: Obj| export(vm, module, package, |audience| audience.listed.borrow_mut().push(to)),
+        "addExportsToAll0" => |vm: &Vm, module, package| export(vm, module, package, |audience| audience.everyone.set(true)),
+        "addExportsToAllUnnamed0" => |vm: &Vm, module, package| {
+            export(vm, module, package, |audience| audience.all_unnamed.set(true))
+        },
     }
     "jdk/internal/loader/BootLoader" {
         "setBootLoaderUnnamedModule0" => modules::set_boot_unnamed,
@@ -20,10 +25,26 @@ natives! {
     }
 }
 
-fn define_module(vm: &Vm, object: Obj, _: bool, version: Option<String>, _: Ref, packages: Obj) -> JavaResult<()> {
+fn define_module(vm: &Vm, object: Obj, is_open: bool, version: Option<String>, _: Ref, packages: Obj) -> JavaResult<()> {
     let loader = loading::loader_of(vm, vm.get::<Option<Obj>>(&object, "loader")?.as_ref())?;
-    let module = NamedModule { name: vm.get(&object, "name")?, object, version, loader };
+    let module = NamedModule { name: vm.get(&object, "name")?, object, version, loader, relations: Relations { is_open, ..Relations::default() } };
     modules::define(vm, module, vm.elements(&packages)?)
+}
+
+/// No `other` stands for all unnamed modules.
+fn add_reads(vm: &Vm, module: Obj, other: Option<Obj>) -> JavaResult<()> {
+    if let Some(module) = modules::named(vm, &module)? {
+        let reads = &module.relations.reads;
+        other.map_or_else(|| reads.all_unnamed.set(true), |other| reads.listed.borrow_mut().push(other));
+    }
+    Ok(())
+}
+
+fn export(vm: &Vm, module: Obj, package: String, widen: impl FnOnce(&Audience)) -> JavaResult<()> {
+    if let Some(module) = modules::named(vm, &module)? {
+        widen(module.relations.exports.borrow_mut().entry(package).or_default());
+    }
+    Ok(())
 }
 
 /// Those in which the boot loader has defined a class.

@@ -7,7 +7,7 @@ use crate::state::LibraryState;
 
 natives! {
     "java/lang/Runtime" {
-        "availableProcessors" => |_: &Vm| std::thread::available_parallelism().map_or(1, |count| count.get() as i32),
+        "availableProcessors" => processor_count,
         "maxMemory" => |vm: &Vm| vm.inspect_heap(|heap, _| heap.max_size() as i64),
         "totalMemory" => |vm: &Vm| vm.inspect_heap(|heap, buffer| heap.current_size(buffer) as i64),
         "freeMemory" => free_memory,
@@ -18,6 +18,10 @@ natives! {
         "halt0" => halt,
         or_else "logRuntimeExit" => skip_unheard_log,
     }
+}
+
+pub(crate) fn processor_count(_: &Vm) -> i32 {
+    std::thread::available_parallelism().map_or(1, |count| count.get() as i32)
 }
 
 fn free_memory(vm: &Vm) -> i64 {

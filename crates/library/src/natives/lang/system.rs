@@ -26,8 +26,13 @@ pub(crate) fn since_epoch() -> Duration {
 }
 
 pub(crate) fn nano_time(_: &Vm) -> i64 {
+    read_clock(libc::CLOCK_MONOTONIC)
+}
+
+/// In nanoseconds.
+pub(crate) fn read_clock(clock: libc::clockid_t) -> i64 {
     let mut now = libc::timespec { tv_sec: 0, tv_nsec: 0 };
     // SAFETY: the call writes only to `now`.
-    unsafe { libc::clock_gettime(libc::CLOCK_MONOTONIC, &raw mut now) };
+    unsafe { libc::clock_gettime(clock, &raw mut now) };
     now.tv_sec * 1_000_000_000 + now.tv_nsec
 }

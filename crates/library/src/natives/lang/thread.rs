@@ -19,7 +19,7 @@ natives! {
         "sleep0" | "sleepNanos0" => |vm: &Vm, nanos| sleep(vm, nanos, Duration::from_nanos),
         "interrupt0" => interrupt,
         "holdsLock" => |vm: &Vm, object: Obj| vm.holds_lock(&object),
-        "getThreads" | "getAllThreads" => all_threads,
+        "getThreads" | "getAllThreads" => |vm: &Vm| vm.new_array_of(vm.boot_class("java/lang/Thread")?, threads::alive(vm)),
         "getStackTrace0" => stack_trace,
         "dumpThreads" => stack_traces,
         "getNextThreadIdOffset" => |vm: &Vm| vm.part::<NextThreadId>().0.as_ptr().expose_provenance() as i64,
@@ -60,16 +60,8 @@ fn interrupt(vm: &Vm, thread: Obj) -> JavaResult<()> {
     Ok(())
 }
 
-fn all_threads(vm: &Vm) -> JavaResult<Obj> {
-    let is_alive = |thread: &Obj| matches!(threads::thread_of(vm, thread), Ok(Some(_)));
-    let is_virtual = |thread: &Obj| thread.class().name == "java/lang/ThreadBuilders$BoundVirtualThread";
-    let objects = vm.threads().into_iter().filter_map(|thread| thread.object());
-    let listed: Vec<_> = objects.filter(|thread| is_alive(thread) && !is_virtual(thread)).collect();
-    vm.new_array_of(vm.boot_class("java/lang/Thread")?, listed)
-}
-
 fn stack_trace(vm: &Vm, thread: Obj) -> JavaResult<Option<Obj>> {
-    threads::thread_of(vm, &thread)?.map(|thread| stack::trace_of(vm, &thread)).transpose()
+    threads::thread_of(vm, &thread)?.map(|thread| stack::trace_of(vm, &thread, stack::MAX_DEPTH)).transpose()
 }
 
 fn stack_traces(vm: &Vm, threads: Obj) -> JavaResult<Obj> {

@@ -1,9 +1,9 @@
 //! Stack traces. A throwable keeps its frames as a `long[]`, and gets names and lines only if someone asks.
 
-use cortado_classfile::Primitive;
+use cortado_classfile::{Primitive, null_pointer_message};
 use cortado_runtime::{JavaResult, MethodRef, Obj, Vm};
 
-use crate::natives::table::{natives, null};
+use crate::natives::table::natives;
 use crate::{modules, stack};
 
 natives! {
@@ -11,7 +11,7 @@ natives! {
         "fillInStackTrace" => fill_in_stack_trace,
     }
     "java/lang/NullPointerException" {
-        "getExtendedNPEMessage" => null,
+        "getExtendedNPEMessage" => explain_null,
     }
     "java/lang/StackTraceElement" {
         "initStackTraceElements([Ljava/lang/StackTraceElement;Ljava/lang/Throwable;" => elements_from_throwable,
@@ -25,13 +25,24 @@ fn fill_in_stack_trace(vm: &Vm, throwable: Obj) -> JavaResult<Obj> {
     let class = throwable.class();
     let builds_it =
         |method: MethodRef| matches!(method.name, "fillInStackTrace" | "<init>") && class.is_subtype_of(method.class);
-    let frames: Vec<_> = stack::visible_frames(vm, vm.thread(), builds_it).into_iter().map(stack::pack).collect();
+    let mut frames: Vec<_> = stack::visible_frames(vm, vm.thread(), builds_it).into_iter().map(stack::pack).collect();
+    let depth = frames.len() as i32;
+    let thrower = || stack::find_frame(vm, |frame| Some(frame.method).filter(|&method| !builds_it(method)));
+    if class.name == "java/lang/NullPointerException" && thrower().is_some_and(stack::is_hidden) {
+        frames.push(stack::HIDDEN_ON_TOP);
+    }
     // With no room for the frames, the exception is still worth throwing.
     if let Ok(backtrace) = vm.new_primitive_array(Primitive::Long, &frames) {
         vm.set(&throwable, "backtrace", backtrace)?;
-        vm.set(&throwable, "depth", frames.len() as i32)?;
+        vm.set(&throwable, "depth", depth)?;
     }
     Ok(throwable)
+}
+
+fn explain_null(vm: &Vm, exception: Obj) -> JavaResult<Option<String>> {
+    let backtrace = vm.get::<Option<Obj>>(&exception, "backtrace")?;
+    let top = stack::frames_in(backtrace.filter(|frames| frames.to_vec().last() != Some(&stack::HIDDEN_ON_TOP))).next();
+    Ok(top.and_then(|frame| null_pointer_message(&frame.method.code()?, frame.bci)))
 }
 
 fn elements_from_throwable(vm: &Vm, elements: Obj, throwable: Obj) -> JavaResult<()> {

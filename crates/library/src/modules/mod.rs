@@ -4,6 +4,8 @@
 //! stand-in for `java.base` that has only a name and gets the rest later. The few methods that would notice are guarded
 //! (see [`is_guarded`]), and so is loading a class of any other module.
 
+pub(crate) mod access;
+
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
@@ -12,20 +14,25 @@ use cortado_runtime::threads::ThreadRef;
 use cortado_runtime::{ClassRef, JavaResult, LoaderRef, MethodRef, Obj, Value, Vm};
 use rustc_hash::FxHashMap;
 
+use self::access::Relations;
 use crate::state::LibraryState;
 
 pub(crate) const BASE: &str = "java.base";
+/// The field of a named `Module` that holds its place among those defined, counting from one.
+pub(crate) const NUMBER_FIELD: &str = "<number>";
 
 pub(crate) struct NamedModule {
     pub object: Obj,
     pub name: String,
     pub version: Option<String>,
     pub loader: LoaderRef,
+    pub relations: Relations,
 }
 
 #[derive(Default)]
 struct Modules {
     base: OnceCell<Rc<NamedModule>>,
+    defined: RefCell<Vec<Rc<NamedModule>>>,
     boot_unnamed: OnceCell<Obj>,
     /// Each package, such as `java/sql`, with the modules that have it: at most one for each loader.
     by_package: RefCell<FxHashMap<String, Vec<Rc<NamedModule>>>>,
@@ -110,7 +117,8 @@ fn base(vm: &Vm) -> JavaResult<&Rc<NamedModule>> {
     let object = vm.new_uninitialised(vm.boot_class("java/lang/Module")?)?;
     vm.set(&object, "name", vm.interned_string(BASE)?)?;
     vm.set(&object, "enableNativeAccess", true)?;
-    Ok(base.get_or_init(|| Rc::new(NamedModule { object, name: BASE.into(), version: None, loader: vm.boot_loader() })))
+    let module = NamedModule { object, name: BASE.into(), version: None, loader: vm.boot_loader(), relations: Relations::default() };
+    Ok(base.get_or_init(|| Rc::new(module)))
 }
 
 /// Records a module that the library has just constructed.
@@ -130,9 +138,18 @@ pub(crate) fn define(vm: &Vm, module: NamedModule, packages: Vec<String>) -> Jav
         );
         return Err(vm.throw("java/lang/IllegalStateException", problem));
     }
+    let defined = &vm.part::<Modules>().defined;
+    defined.borrow_mut().push(module.clone());
+    vm.set(&module.object, NUMBER_FIELD, defined.borrow().len() as i32)?;
     let mut by_package = vm.part::<Modules>().by_package.borrow_mut();
     packages.into_iter().for_each(|package| by_package.entry(package).or_default().push(module.clone()));
     Ok(())
+}
+
+/// `None` for an unnamed `Module`.
+pub(crate) fn named(vm: &Vm, module: &Obj) -> JavaResult<Option<Rc<NamedModule>>> {
+    let place = (vm.get::<i32>(module, NUMBER_FIELD)? as usize).checked_sub(1);
+    Ok(place.map(|place| vm.part::<Modules>().defined.borrow()[place].clone()))
 }
 
 pub(crate) fn set_boot_unnamed(vm: &Vm, module: Obj) {
