@@ -18,7 +18,7 @@ use crate::context::Context;
 
 pub fn run(graph: &mut Graph, cx: &mut Context<'_>) -> bool {
     let Some(nest) = Nest::new(graph) else { return false };
-    let mut changed = nest.reshaped;
+    let mut changed = false;
     // Outer loops come first, so that none sees the instructions that are added for an inner one.
     for id in nest.loops.inner_first().rev() {
         let body = Body::new(graph, &nest, id);

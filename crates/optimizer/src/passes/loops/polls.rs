@@ -23,7 +23,7 @@ const LARGEST_STEP: u32 = 100;
 
 pub fn run(graph: &mut Graph, cx: &mut Context<'_>) -> bool {
     let Some(nest) = Nest::new(graph) else { return false };
-    let mut changed = nest.reshaped;
+    let mut changed = false;
     for id in nest.loops.inner_first().filter(|&id| nest.loops[id].is_innermost) {
         let body = Body::new(graph, &nest, id);
         if !body.is_innermost(graph) || !body.insts(graph).any(|(_, inst)| graph[inst].op == Op::Poll) {

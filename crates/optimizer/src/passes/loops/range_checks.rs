@@ -32,7 +32,7 @@ struct Check {
 pub fn run(graph: &mut Graph, cx: &mut Context<'_>) -> bool {
     let Some(mut nest) = Nest::new(graph) else { return false };
     let mut decided = Vec::new();
-    let mut changed = nest.reshaped;
+    let mut changed = false;
     for id in nest.loops.inner_first() {
         changed |= treat_loop(graph, cx, &Body::new(graph, &nest, id), &mut decided);
         // The new guards may in turn be checked ahead of the enclosing loop.

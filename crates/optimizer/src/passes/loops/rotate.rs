@@ -39,7 +39,7 @@ pub fn run(graph: &mut Graph, cx: &mut Context<'_>) -> bool {
         graph[body.header].state = None;
         cx.remark(graph, body.position, Reason::Rotated, &[]);
     }
-    nest.reshaped || !bodies.is_empty()
+    !bodies.is_empty()
 }
 
 fn judge(graph: &Graph, body: &Body<'_>) -> Verdict<()> {

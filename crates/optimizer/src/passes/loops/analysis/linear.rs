@@ -2,8 +2,10 @@
 
 use std::ops::{Add, Mul, Sub};
 
-use cortado_ir::{BinaryOp, Element, Graph, Kind, Op, Value};
+use cortado_ir::{BinaryOp, Graph, Op, Value};
 use smallvec::{SmallVec, smallvec};
+
+use crate::range::Range;
 
 pub const INT_MIN: i64 = i32::MIN as i64;
 pub const INT_MAX: i64 = i32::MAX as i64;
@@ -14,8 +16,6 @@ const LARGEST_FACTOR: i64 = 1 << 12;
 const LARGEST_CONSTANT: i64 = 1 << 33;
 /// The only `long` terms are counts of iterations.
 const LARGEST_COUNT: i64 = 1 << 48;
-/// How many operations deep a value's range is looked for.
-const RANGE_DEPTH: u32 = 3;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Linear {
@@ -70,8 +70,8 @@ impl Linear {
     /// The least and the greatest that it can be, whatever the program does.
     pub fn range(&self, graph: &Graph) -> (i64, i64) {
         self.terms.iter().fold((self.constant, self.constant), |(low, high), &(value, factor)| {
-            let (least, greatest) = range_of(graph, value, RANGE_DEPTH);
-            let (a, b) = (least.saturating_mul(factor), greatest.saturating_mul(factor));
+            let range = Range::of(graph, value).intersection(Range::new(-LARGEST_COUNT, LARGEST_COUNT));
+            let (a, b) = (range.low.saturating_mul(factor), range.high.saturating_mul(factor));
             (low.saturating_add(a.min(b)), high.saturating_add(a.max(b)))
         })
     }
@@ -93,31 +93,6 @@ impl Linear {
             Some(sum) => sum.constant = sum.constant.min(self.constant),
             None => sums.push(self),
         }
-    }
-}
-
-fn range_of(graph: &Graph, value: Value, depth: u32) -> (i64, i64) {
-    if let Some(constant) = graph.as_integer(value) {
-        return (constant, constant);
-    }
-    if graph.kind(value) == Kind::Long {
-        return (-LARGEST_COUNT, LARGEST_COUNT);
-    }
-    let operand = |index: usize| range_of(graph, graph[value].args[index], depth - 1);
-    match graph[value].op {
-        Op::Length => (0, INT_MAX),
-        Op::LoadElement(Element::Char) => (0, u16::MAX.into()),
-        Op::Binary(op) if depth > 0 && graph.kind(graph[value].args[0]) == Kind::Int => {
-            match (op, operand(0), operand(1)) {
-                (BinaryOp::Min, x, y) => (x.0.min(y.0), x.1.min(y.1)),
-                (BinaryOp::Max, x, y) => (x.0.max(y.0), x.1.max(y.1)),
-                (BinaryOp::And, _, (0.., mask)) => (0, mask),
-                (BinaryOp::Shr, x, (count @ 0..32, same)) if count == same => (x.0 >> count, x.1 >> count),
-                (BinaryOp::UnsignedShr, _, (1.., ..32)) => (0, INT_MAX),
-                _ => (INT_MIN, INT_MAX),
-            }
-        }
-        _ => (INT_MIN, INT_MAX),
     }
 }
 

@@ -8,19 +8,17 @@ pub struct Nest {
     pub dominators: Dominators,
     pub loops: Loops,
     pub placement: Placement,
-    /// Whether blocks had to be added.
-    pub reshaped: bool,
 }
 
 impl Nest {
-    /// None if the graph has no loop.
+    /// None if the graph has no loop. The empty blocks that this may add cost nothing, and do not count as a change.
     pub fn new(graph: &mut Graph) -> Option<Nest> {
         let cfg = Cfg::new(graph);
         let goes_back = |&block: &Block| graph.successors(block).any(|target| cfg.is_retreating(block, target));
         if !cfg.order.iter().any(goes_back) {
             return None;
         }
-        let nest = Nest::analyse(graph, cfg, false);
+        let nest = Nest::analyse(graph, cfg);
         let mut reshaped = false;
         for found in nest.loops.inner_first().map(|id| &nest.loops[id]) {
             if !matches!(found.entries[..], [only] if graph[graph.terminator(only.block)].op == Op::Jump) {
@@ -34,13 +32,13 @@ impl Nest {
                 reshaped = true;
             }
         }
-        Some(if reshaped { Nest::analyse(graph, Cfg::new(graph), true) } else { nest })
+        Some(if reshaped { Nest::analyse(graph, Cfg::new(graph)) } else { nest })
     }
 
-    fn analyse(graph: &Graph, cfg: Cfg, reshaped: bool) -> Nest {
+    fn analyse(graph: &Graph, cfg: Cfg) -> Nest {
         let dominators = Dominators::new(&cfg);
         let loops = Loops::new(&cfg, &dominators);
-        Nest { placement: Placement::new(graph, &cfg.order), cfg, dominators, loops, reshaped }
+        Nest { placement: Placement::new(graph, &cfg.order), cfg, dominators, loops }
     }
 
     pub fn preheader(&self, id: LoopId) -> Block {

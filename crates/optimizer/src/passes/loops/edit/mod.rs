@@ -46,7 +46,7 @@ pub fn transform_innermost<Plan>(
             Err(refusal) => refusal.report(graph, cx, body.position),
         }
     }
-    nest.reshaped || !chosen.is_empty()
+    !chosen.is_empty()
 }
 
 fn can_copy(graph: &Graph, body: &Body<'_>) -> Verdict<()> {
