@@ -118,6 +118,8 @@ pub struct VirtualObject {
     pub length: u32,
     pub fields: Box<[VirtualField]>,
     pub locks: u32,
+    /// For a box, the array of shared boxes. If that has one for the value, it is used in place of a new one.
+    pub cache: Option<Location>,
 }
 
 #[derive(Clone, Copy, Debug)]

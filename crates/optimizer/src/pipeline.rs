@@ -6,7 +6,7 @@ use cortado_ir::{Graph, update_frequencies};
 use rustc_hash::FxHashMap;
 
 use crate::context::Context;
-use crate::passes::{cleanup, escape, inline, loops, memory, motion, values};
+use crate::passes::{cleanup, copies, escape, inline, loops, memory, motion, values};
 use crate::request::Observer;
 
 /// Changes the graph, and says whether it did.
@@ -64,6 +64,8 @@ pub const PASSES: &[Pass] = &[
     // Allocation and memory
     Pass::new("loads", memory::loads::run, "reuse what was stored or loaded before, across blocks and round loops"),
     Pass::new("escape", escape::run, "keep objects in registers, and allocate only where they escape").after(&["loads"]),
+    Pass::new("copies", copies::fusion::run, "clone and copy by block moves, with no call and no zeroing first"),
+    Pass::new("boxes", copies::boxes::run, "keep boxing whole until escape analysis has seen it").after(&["escape"]),
     Pass::new("dead-stores", memory::dead_stores::run, "drop stores that nothing can observe"),
     Pass::new("promote", memory::promote::run, "store a field that a loop updates once, when the loop ends").after(&["loads"]),
     Pass::new("fresh-stores", memory::fresh_stores::run, "drop the barriers of stores into new objects").after(&["escape"]),
@@ -99,8 +101,9 @@ const PIPELINE: &[&[&str]] = &[
     &["inline"], CLEAN_UP,
 
     // Allocation and memory
-    &["loads"], CLEAN_UP, &["unroll-fully"], CLEAN_UP, &["unroll-fully"], CLEAN_UP,
-    &["escape"], CLEAN_UP, &["loads", "dead-stores"], CLEAN_UP,
+    &["loads"], CLEAN_UP, &["unroll-fully"], CLEAN_UP,
+    &["escape"], CLEAN_UP, &["unroll-fully"], CLEAN_UP,
+    &["escape", "boxes", "loads"], CLEAN_UP, &["copies", "dead-stores"], CLEAN_UP,
 
     // Loops and code motion
     &["hoist", "induction", "unswitch"], CLEAN_UP,

@@ -105,7 +105,8 @@ impl Lowering<'_> {
                 VirtualField { offset, element, value: self.locate(value, objects, slots) }
             });
             let length = class.element.map_or(0, |_| object.values.len() as u32);
-            VirtualObject { hub: class.hub, length, fields: fields.collect(), locks: object.locks }
+            let cache = object.cache.map(|cache| Location::Root(graph.symbols[cache].slot));
+            VirtualObject { hub: class.hub, length, fields: fields.collect(), locks: object.locks, cache }
         };
         objects.iter().map(&mut record).collect()
     }

@@ -123,6 +123,10 @@ reasons! {
     LongArray = "long-array", declined, "this array's {} elements are over the limit of {} for registers";
     MustExist = "must-exist", declined, "this object stays on the heap, because {}";
     TangledFlow = "tangled-flow", declined, "this object stays on the heap, because the loops are too tangled to follow";
+    BlockMove = "block-move", applied, "{} is a block move, with no call";
+    NotZeroed = "not-zeroed", applied, "this copy fills a new array, which is not zeroed first";
+    CopiedByCall = "copied-by-call", declined, "{} is still called for {}";
+    BoxFromCache = "box-from-cache", applied, "this {} is needed, so it is taken from the cache or allocated in line";
     ForwardedLoad = "forwarded-load", applied, "{} is already known here, so it is not read";
     MovedLoad = "moved-load", applied, "{} is read only on the rarer paths where it is not already known";
     Reloaded = "reloaded", declined, "{} is read again, because {} may change it";

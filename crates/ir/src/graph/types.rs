@@ -19,6 +19,21 @@ named_enum! {
 }
 
 impl Element {
+    /// The element of the type whose descriptor starts with this letter.
+    pub const fn from_descriptor(letter: u8) -> Element {
+        match letter {
+            b'Z' => Element::Boolean,
+            b'B' => Element::Byte,
+            b'C' => Element::Char,
+            b'S' => Element::Short,
+            b'I' => Element::Int,
+            b'J' => Element::Long,
+            b'F' => Element::Float,
+            b'D' => Element::Double,
+            _ => Element::Ref,
+        }
+    }
+
     /// The size in bytes.
     pub const fn size(self) -> u32 {
         match self {

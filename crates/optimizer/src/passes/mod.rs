@@ -1,6 +1,7 @@
 //! The passes, in folders by subject. `pipeline.rs` lists them.
 
 pub mod cleanup;
+pub mod copies;
 pub mod escape;
 pub mod inline;
 pub mod loops;

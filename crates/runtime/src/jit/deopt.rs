@@ -11,7 +11,7 @@ use cortado_classfile::Primitive;
 use cortado_codegen::abi::Resume;
 use cortado_codegen::metadata::{self, Location, VirtualObject};
 use cortado_heap::{Ref, RootSlot};
-use cortado_ir::TrapReason;
+use cortado_ir::{Element, TrapReason};
 
 use super::answers::primitive_of;
 use super::calls::Escape;
@@ -112,7 +112,8 @@ impl Vm {
     /// All are allocated before any is filled in, so they may refer to each other in any way.
     fn rebuild_objects(&self, stop: &Stop) -> JavaResult<Vec<Obj>> {
         let described = &stop.site().objects;
-        let objects = described.iter().map(|object| self.allocate_virtual(object)).collect::<JavaResult<Vec<_>>>()?;
+        let obtain = |object| self.cached_box(stop, object).map_or_else(|| self.allocate_virtual(object), Ok);
+        let objects = described.iter().map(obtain).collect::<JavaResult<Vec<_>>>()?;
         let reader = Reader { stop, objects: &objects };
         for (description, object) in described.iter().zip(&objects) {
             for field in &description.fields {
@@ -123,6 +124,17 @@ impl Vm {
             (0..description.locks).for_each(|_| self.lock(object));
         }
         Ok(objects)
+    }
+
+    /// The shared object that `valueOf` would have given, if this is the box of a small value.
+    fn cached_box(&self, stop: &Stop, object: &VirtualObject) -> Option<Obj> {
+        let reader = Reader { stop, objects: &[] };
+        let cache = self.handle(Ref::from_word(reader.word(object.cache?)))?;
+        let field = object.fields.first()?;
+        let word = reader.word(field.value);
+        let value = if field.element == Element::Long { word as i64 } else { i64::from(word as i32) };
+        let index = usize::try_from(value.checked_sub(field.element.first_cached().into())?).ok()?;
+        (index < cache.length()).then(|| self.element(&cache, index).ok())?
     }
 
     /// The program has already allocated this object, as far as it can tell, so it may use the heap's last reserve.

@@ -10,7 +10,7 @@ mod policy;
 use std::rc::Rc;
 
 use cortado_ir::{
-    Block, Callee, Detail, Edge, Kind, MethodId, Op, Position, Reason, Resume, ScopeData, State, Type, Value, Values,
+    Block, Callee, Detail, Edge, Kind, MethodId, Op, Position, Reason, ScopeData, State, Type, Value, Values,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -146,11 +146,6 @@ impl Emitter<'_, '_> {
 
     /// The state from which the interpreter makes the call itself.
     pub fn state_before(&mut self, site: &CallSite) -> State {
-        let mut frame = self.graph[site.state].clone();
-        frame.resume = Resume::Before;
-        for &arg in &site.args {
-            frame.words.extend(&[Some(self.graph.unnarrowed(arg)), None][..self.graph.kind(arg).words()]);
-        }
-        self.graph.states.push(frame)
+        self.graph.state_before_call(site.state, &site.args)
     }
 }

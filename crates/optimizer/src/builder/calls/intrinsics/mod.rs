@@ -3,6 +3,8 @@
 //! An intrinsic covers the common case. It leaves the rest to the library, by a guard or a call on a side path, so
 //! exceptions and their messages are always the library's own.
 
+mod boxes;
+mod copies;
 mod numbers;
 mod objects;
 mod raw_memory;
@@ -63,6 +65,8 @@ impl Emitter<'_, '_> {
         let (class, name) = (&*self.graph.symbols[info.holder].name, &*info.name);
         numbers::find(class, name, &info.descriptor)
             .or_else(|| objects::find(class, name, &info.descriptor))
+            .or_else(|| copies::find(class, name, &info.descriptor).filter(|_| self.cx.is_enabled("copies")))
+            .or_else(|| boxes::find(class, name, &info.descriptor).filter(|_| self.cx.optimizes("boxes")))
             .or_else(|| raw_memory::find(class, name, &info.descriptor))
     }
 

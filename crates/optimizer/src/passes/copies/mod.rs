@@ -1,0 +1,4 @@
+//! Passes that finish what the intrinsics for copying and boxing began.
+
+pub mod boxes;
+pub mod fusion;
