@@ -237,7 +237,8 @@ impl Lowering<'_> {
         }
 
         let (exit, next) = (shared.unwrap_or_else(|| self.cold_block()), self.new_block());
-        if self.target.fails_guards {
+        // The state of an untaken branch is at its target, which is right only if the branch really goes there.
+        if self.target.fails_guards && reason != TrapReason::UntakenBranch {
             self.count_down_to(exit);
         }
         let (if_true, if_false) = if expect { (next, exit) } else { (exit, next) };
