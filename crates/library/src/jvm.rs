@@ -54,7 +54,7 @@ impl Jvm {
         let (main_class, arguments) = (main_class.to_owned(), arguments.to_vec());
         let outcome = self.vm.run(move |vm| {
             let thread = become_main_thread(vm);
-            let outcome = Main::find(vm, &main_class)?.call(vm, &arguments);
+            let outcome = Main::find(vm, &main_class).map_err(|problem| format!("Error: {problem}"))?.call(vm, &arguments);
             let status = outcome.map_err(|thrown| threads::report_uncaught(vm, thread, &thrown)).map_or(1, |()| 0);
             // As on HotSpot, a failure this late changes nothing.
             drop(threads::close_down(vm, thread));
@@ -75,6 +75,6 @@ fn become_main_thread(vm: &Vm) -> &Obj {
         None => boot::boot(vm).map(|thread| main.get_or_init(|| thread)),
     };
     thread.unwrap_or_else(|thrown| {
-        vm.abort(format!("the class library could not start: {}", stack::describe_with_trace(vm, &thrown)))
+        vm.abort(format!("Error occurred during initialization of VM\n{}", stack::describe_with_trace(vm, &thrown)))
     })
 }

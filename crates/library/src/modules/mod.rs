@@ -91,7 +91,7 @@ pub(crate) fn start_by(vm: &Vm, build_boot_layer: impl FnOnce() -> JavaResult<()
     };
     // Half a boot layer can be neither used nor finished.
     if let Err(thrown) = vm.with_room_to_spare(start) {
-        vm.abort(format!("the module system could not start: {}", vm.describe(&thrown)));
+        vm.abort(format!("Error occurred during initialization of boot layer\n{}", vm.describe(&thrown)));
     }
     started.set(true);
     modules.starter.set(None);

@@ -76,3 +76,18 @@ pub(crate) fn find(state: &State, class: &Class, name: &str, descriptor: &str) -
     }
     unsupported::refusal(class.name).filter(|_| is_native())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_method_is_declared_twice() {
+        for (class, groups) in BY_CLASS.iter() {
+            let rows = groups.iter().copied().flatten();
+            let mut names: Vec<_> = rows.flat_map(|row| row.names.iter().map(|name| (name, row.replaces))).collect();
+            names.sort_unstable();
+            assert_eq!(names.array_windows().find(|[first, second]| first == second), None, "in {class}");
+        }
+    }
+}

@@ -1,34 +1,19 @@
 //! `Method.invoke`, `Constructor.newInstance`, and who is calling.
-//!
-//! Left alone, the library would move hot calls to generated classes (17) or make all of them through method handles
-//! (21 on). Both cost more to set up than most programs get back, so the natives here serve throughout.
 
 use cortado_runtime::{ClassRef, JavaResult, MethodRef, Obj, Thrown, Value, Vm};
 
 use super::{boxing, members};
-use crate::natives::table::{natives, no, yes};
+use crate::natives::table::natives;
 use crate::stack;
 use crate::state::LibraryState;
 
 natives! {
-    "jdk/internal/reflect/NativeMethodAccessorImpl" {
+    "jdk/internal/reflect/NativeMethodAccessorImpl" | "jdk/internal/reflect/DirectMethodHandleAccessor$NativeAccessor" {
         "invoke0" => invoke,
     }
-    "jdk/internal/reflect/DirectMethodHandleAccessor$NativeAccessor" {
-        "invoke0" => invoke,
-    }
-    "jdk/internal/reflect/NativeConstructorAccessorImpl" {
+    "jdk/internal/reflect/NativeConstructorAccessorImpl"
+    | "jdk/internal/reflect/DirectConstructorHandleAccessor$NativeAccessor" {
         "newInstance0" => new_instance,
-    }
-    "jdk/internal/reflect/DirectConstructorHandleAccessor$NativeAccessor" {
-        "newInstance0" => new_instance,
-    }
-    "jdk/internal/reflect/ReflectionFactory" {
-        replace "inflationThreshold" => |_: &Vm| i32::MAX,
-        replace "useFieldHandleAccessor" => no,
-    }
-    "jdk/internal/reflect/MethodHandleAccessorFactory" {
-        replace "useNativeAccessor" => yes,
     }
     "jdk/internal/reflect/Reflection" {
         "getCallerClass" => caller_class,

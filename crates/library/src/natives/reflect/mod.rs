@@ -1,5 +1,6 @@
 //! `java.lang.reflect` and `jdk.internal.reflect`.
 
+mod accessors;
 mod array;
 pub(crate) mod boxing;
 mod calls;
@@ -9,4 +10,4 @@ pub(crate) mod members;
 use super::table::ClassNatives;
 
 pub(super) const FILES: &[&[ClassNatives]] =
-    &[array::NATIVES, calls::NATIVES, constant_pool::NATIVES, members::NATIVES];
+    &[accessors::NATIVES, array::NATIVES, calls::NATIVES, constant_pool::NATIVES, members::NATIVES];
