@@ -161,7 +161,9 @@ impl Checker<'_> {
             Op::Select => is(&[Int, result, result], result),
             Op::Splat => matches!(result, Vector(lane) if args == [lane.kind()]),
             Op::Lanes => matches!(result, Vector(lane) if args == vec![lane.kind(); lane.lanes() as usize]),
-            Op::Widen { .. } => matches!((&args[..], result), ([Vector(from)], Vector(to)) if to.size() == 2 * from.size()),
+            Op::Widen { .. } => {
+                matches!((&args[..], result), ([Vector(from)], Vector(to)) if to.size() == 2 * from.size())
+            }
             Op::Blend(_) => matches!((args.first(), result), (Some(&x @ Vector(compared)), Vector(lane))
                 if compared.size() == lane.size() && args == [x, x, result, result]),
             Op::Reduce(_) => matches!(args[..], [Vector(lane)] if result == lane.kind()),
@@ -188,6 +190,7 @@ impl Checker<'_> {
             Op::Box(field) => is(&[field_kind(field), Ref], Ref),
             Op::Clone(_) => is(&[Ref], Ref),
             Op::CopyOf(_) => is(&[Hub, Int, Ref, Int, Int], Ref),
+            Op::Kernel(kernel) => is(&kernel.operands(), Int),
             Op::ArrayCopy(_) => is(&[Ref, Int, Ref, Int, Int], Void),
             Op::MonitorEnter | Op::MonitorExit | Op::Throw | Op::CountReceiver(_) => is(&[Ref], Void),
             Op::Invoke(_) | Op::Return => result == Void && !args.contains(&Void),

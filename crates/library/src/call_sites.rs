@@ -38,9 +38,13 @@ pub(crate) fn link_standard(vm: &Vm, caller: MethodRef, index: u16) -> JavaResul
 /// The generated class may call anything, so the caller must show that it could call what it refers to.
 fn link_handles(vm: &Vm, caller: ClassRef, index: u16) -> JavaResult<()> {
     let (file, pool) = (caller.class_file(), caller.class_file().pool());
-    let Ok(bootstrap) = pool.call_site(index).and_then(|site| file.bootstrap_method(site.bootstrap)) else { return Ok(()) };
+    let Ok(bootstrap) = pool.call_site(index).and_then(|site| file.bootstrap_method(site.bootstrap)) else {
+        return Ok(());
+    };
     for (argument, index) in bootstrap.arguments.into_iter().zip(bootstrap.argument_indices) {
-        let (Constant::MethodHandle(handle), Ok(member)) = (argument, pool.method_handle_member_index(index)) else { continue };
+        let (Constant::MethodHandle(handle), Ok(member)) = (argument, pool.method_handle_member_index(index)) else {
+            continue;
+        };
         let kind = match handle.kind {
             HandleKind::InvokeVirtual => InvokeKind::Virtual,
             HandleKind::InvokeStatic => InvokeKind::Static,

@@ -75,7 +75,11 @@ pub(crate) unsafe fn unpack(packed: i64) -> Frame {
 /// The frames in a throwable's `backtrace`.
 pub(crate) fn frames_in(backtrace: Option<Obj>) -> impl Iterator<Item = Frame> {
     // SAFETY: only `fillInStackTrace` writes the field, which reflection does not show.
-    backtrace.into_iter().flat_map(|array| array.to_vec()).filter(|&packed| packed != HIDDEN_ON_TOP).map(|packed| unsafe { unpack(packed) })
+    backtrace
+        .into_iter()
+        .flat_map(|array| array.to_vec())
+        .filter(|&packed| packed != HIDDEN_ON_TOP)
+        .map(|packed| unsafe { unpack(packed) })
 }
 
 pub(crate) fn fill_element(vm: &Vm, element: &Obj, frame: Frame) -> JavaResult<()> {

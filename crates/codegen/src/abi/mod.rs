@@ -7,6 +7,7 @@
 mod arguments;
 mod context;
 mod frame;
+mod kernels;
 mod profile;
 mod routines;
 mod stubs;

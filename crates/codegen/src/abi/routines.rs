@@ -7,7 +7,7 @@
 use std::arch::naked_asm;
 
 use cortado_heap::{CARD_SHIFT, DIRTY, SUMMARY_SHIFT};
-use cortado_ir::LeafRoutine;
+use cortado_ir::{Kernel, LeafRoutine};
 
 use super::profile::{NULL_RECEIVERS, OTHER_RECEIVERS};
 use super::stubs::{call_stub, invalidated_stub, slow_path_stub, volatile_registers};
@@ -28,13 +28,25 @@ pub enum Routine {
     CountReceiver,
     /// An ordinary System V function.
     Leaf(LeafRoutine),
+    /// The same. It takes the address of an element in place of each array and index.
+    Kernel(Kernel),
 }
 
 impl Routine {
     pub(crate) fn all() -> impl Iterator<Item = Self> {
-        use Routine::*;
-        let leaves = LeafRoutine::ALL.iter().copied().map(Leaf);
-        [CallStub, SlowPathStub, InvalidatedStub, Copy, Zero, DirtyCards, CountReceiver].into_iter().chain(leaves)
+        let kernels = Kernel::ALL.iter().copied().map(Self::Kernel);
+        let leaves = LeafRoutine::ALL.iter().copied().map(Self::Leaf).chain(kernels);
+        [
+            Self::CallStub,
+            Self::SlowPathStub,
+            Self::InvalidatedStub,
+            Self::Copy,
+            Self::Zero,
+            Self::DirtyCards,
+            Self::CountReceiver,
+        ]
+        .into_iter()
+        .chain(leaves)
     }
 
     /// Its place in [`Self::all`].
@@ -52,6 +64,7 @@ impl Routine {
             Self::DirtyCards => "dirty_cards",
             Self::CountReceiver => "count_receiver",
             Self::Leaf(leaf) => leaf.name(),
+            Self::Kernel(kernel) => kernel.name(),
         }
     }
 
@@ -64,6 +77,7 @@ impl Routine {
             Self::Zero => zero_bytes as *const (),
             Self::DirtyCards => dirty_cards as *const (),
             Self::CountReceiver => count_receiver as *const (),
+            Self::Kernel(kernel) => super::kernels::function(kernel),
             Self::Leaf(LeafRoutine::Remainder) => remainder as *const (),
         };
         function.addr()

@@ -150,12 +150,17 @@ impl Lowering<'_> {
 
     fn lane_operand(&mut self, scalar: Value, vector: clif::Type) -> clif::Value {
         let lane = self.operand(scalar);
-        if self.type_of(lane) == vector.lane_type() { lane } else { self.builder.ins().ireduce(vector.lane_type(), lane) }
+        if self.type_of(lane) == vector.lane_type() {
+            lane
+        } else {
+            self.builder.ins().ireduce(vector.lane_type(), lane)
+        }
     }
 
     pub(super) fn widen_lanes(&mut self, inst: Value, high: bool) -> clif::Value {
         let [vector] = self.operands(inst);
-        let is_unsigned = matches!(self.graph.kind(self.graph[inst].args[0]), Kind::Vector(Element::Boolean | Element::Char));
+        let is_unsigned =
+            matches!(self.graph.kind(self.graph[inst].args[0]), Kind::Vector(Element::Boolean | Element::Char));
         match (is_unsigned, high) {
             (true, true) => self.builder.ins().uwiden_high(vector),
             (true, false) => self.builder.ins().uwiden_low(vector),

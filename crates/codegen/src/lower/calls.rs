@@ -1,7 +1,7 @@
 //! Calls and returns.
 
 use cortado_heap::{Hub, layout::HUB_OFFSET};
-use cortado_ir::{Callee, Graph, Kind, LeafRoutine, Value};
+use cortado_ir::{Callee, Graph, Kernel, Kind, LeafRoutine, Value};
 use cranelift_codegen::ir::{
     self as clif, BlockArg, ExceptionTableData, ExceptionTableItem, InstBuilder, Signature, types::I64,
 };
@@ -55,6 +55,19 @@ impl Lowering<'_> {
     pub(super) fn call_leaf(&mut self, inst: Value, routine: LeafRoutine) -> clif::Value {
         let args: SmallVec<[_; 4]> = self.graph[inst].args.iter().map(|&arg| self.operand(arg)).collect();
         let call = self.call_routine(Routine::Leaf(routine), &args, self.graph.kind(inst));
+        self.builder.inst_results(call)[0]
+    }
+
+    pub(super) fn call_kernel(&mut self, inst: Value, kernel: Kernel) -> clif::Value {
+        let (places, numbers) = self.graph[inst].args.split_at(2 * kernel.arrays().len());
+        let mut args = SmallVec::<[_; 4]>::new();
+        for (place, &element) in places.chunks(2).zip(kernel.arrays()) {
+            let array = self.operand(place[0]);
+            let address = self.element_address(array, place[1], element);
+            args.push(self.materialize(address));
+        }
+        args.extend(numbers.iter().map(|&number| self.operand(number)));
+        let call = self.call_routine(Routine::Kernel(kernel), &args, Kind::Int);
         self.builder.inst_results(call)[0]
     }
 

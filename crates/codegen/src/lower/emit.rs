@@ -208,8 +208,11 @@ impl Lowering<'_> {
     /// Calls a routine that is not a Java method. Unless it is a leaf, it keeps every register.
     pub(super) fn call_routine(&mut self, routine: Routine, args: &[clif::Value], result: Kind) -> clif::Inst {
         let function = self.imports.0.get(&routine).copied().unwrap_or_else(|| {
-            let convention =
-                if matches!(routine, Routine::Leaf(_)) { CallConv::SystemV } else { CallConv::PreserveAll };
+            let convention = if matches!(routine, Routine::Leaf(_) | Routine::Kernel(_)) {
+                CallConv::SystemV
+            } else {
+                CallConv::PreserveAll
+            };
             let signature = signature(convention, args.iter().map(|&arg| self.type_of(arg)), result);
             let function = self.declare(routine, signature);
             self.imports.0.insert(routine, function);

@@ -161,6 +161,7 @@ impl Lowering<'_> {
             Op::Compare(_) | Op::InstanceOf { .. } => self.condition_as_int(inst),
             Op::Select => self.select(inst),
             Op::Leaf(routine) => self.call_leaf(inst, routine),
+            Op::Kernel(kernel) => self.call_kernel(inst, kernel),
             Op::Splat => self.splat(inst),
             Op::Lanes => self.lanes(inst),
             Op::Widen { high } => self.widen_lanes(inst, high),

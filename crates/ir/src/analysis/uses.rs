@@ -96,7 +96,9 @@ fn each_use(graph: &Graph, blocks: &[Block], states: bool, mut visit: impl FnMut
             }
         }
         for (index, edge) in (0..).zip(&graph[block].edges) {
-            (0..).zip(&edge.args).for_each(|(param, &value)| visit(value, User::Edge(Incoming { block, index }, param)));
+            (0..)
+                .zip(&edge.args)
+                .for_each(|(param, &value)| visit(value, User::Edge(Incoming { block, index }, param)));
         }
     }
 }

@@ -125,8 +125,22 @@ impl Op {
     pub fn effects(self, symbols: &Symbols) -> Effects {
         use Op::*;
         match self {
-            Const(_) | Virtual | Unary(_) | Binary(_) | Fma | Compare(_) | Select | Leaf(_) | Splat | Reduce(_)
-            | Narrow | Length | LoadHub | ElementHub | InstanceOf { .. } | CurrentThread => Effects::PURE,
+            Const(_)
+            | Virtual
+            | Unary(_)
+            | Binary(_)
+            | Fma
+            | Compare(_)
+            | Select
+            | Leaf(_)
+            | Splat
+            | Reduce(_)
+            | Narrow
+            | Length
+            | LoadHub
+            | ElementHub
+            | InstanceOf { .. }
+            | CurrentThread => Effects::PURE,
             Lanes | Widen { .. } | Blend(_) => Effects::PURE,
             // These change once, from zero, and their users treat zero as "ask the VM".
             Mirror | IdentityHash => Effects::PURE,
@@ -151,6 +165,12 @@ impl Op {
             Clone(_) => Effects::ALLOCATION.and_reading(Memory::Any),
             CopyOf(element) => Effects::ALLOCATION.and_reading(Memory::array(element)),
             Box(_) => Effects::only(Effects::SAFEPOINT | Flags::PINNED),
+            Kernel(kernel) => {
+                let memory = |index: usize| Memory::array(kernel.arrays()[index]);
+                // Pinned, so that it stays behind all the guards for its ranges.
+                if kernel.writes() { Effects::writing(memory(1)) } else { Effects::only(Flags::PINNED) }
+                    .and_reading(memory(0))
+            }
             ArrayCopy(element) => Effects::writing(Memory::array(element)).and_reading(Memory::array(element)),
 
             MonitorEnter | Call(_) | Invoke(_) => Effects::ORDERED.with(Effects::SAFEPOINT),

@@ -49,9 +49,11 @@ impl<'a> Line<'a> {
             None | Some(';') => 0,
             Some('"') => {
                 let mut escaped = true;
-                let closing = self.rest.find(|c| !std::mem::replace(&mut escaped, false) && {
-                    escaped = c == '\\';
-                    c == '"'
+                let closing = self.rest.find(|c| {
+                    !std::mem::replace(&mut escaped, false) && {
+                        escaped = c == '\\';
+                        c == '"'
+                    }
                 });
                 closing.map_or(self.rest.len(), |at| at + 1)
             }

@@ -94,6 +94,7 @@ impl Op {
             Op::Binary(op) => op.name(),
             Op::Compare(condition) => condition.name(),
             Op::Leaf(_) => "leaf",
+            Op::Kernel(_) => "kernel",
             Op::Reduce(_) => "reduce",
             Op::Blend(_) => "blend",
             Op::Guard { expect: true, .. } => "guard",

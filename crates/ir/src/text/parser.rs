@@ -179,6 +179,7 @@ impl<'a> Parser<'a> {
         Ok(match line.next() {
             "osr_word" => Op::OsrWord(line.number()?),
             "leaf" => Op::Leaf(line.read("a routine", LeafRoutine::from_name)?),
+            "kernel" => Op::Kernel(line.read("a kernel", Kernel::from_name)?),
             "reduce" => Op::Reduce(line.read("an operator", BinaryOp::from_name)?),
             "blend" => Op::Blend(line.read("a condition", Condition::from_name)?),
             "guard" => Op::Guard { expect: true, reason: reason(line)? },

@@ -7,7 +7,9 @@ use cranelift_entity::{EntityRef, EntitySet};
 use super::declarations::{self, class_text, field_text, method_text};
 use super::lexer::quoted;
 use super::mnemonics::{SCALAR_KINDS, spelling};
-use crate::graph::{Block, Callee, Constant, Graph, Kind, ObjectId, Op, Position, Scope, State, Type, Value, VirtualObject};
+use crate::graph::{
+    Block, Callee, Constant, Graph, Kind, ObjectId, Op, Position, Scope, State, Type, Value, VirtualObject,
+};
 
 impl Display for Position {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
@@ -118,6 +120,7 @@ impl Graph {
         Some(match op {
             Op::OsrWord(index) => index.to_string(),
             Op::Leaf(routine) => routine.to_string(),
+            Op::Kernel(kernel) => kernel.to_string(),
             Op::Reduce(op) => op.to_string(),
             Op::Blend(condition) => condition.to_string(),
             Op::Guard { reason, .. } | Op::Trap(reason) => reason.to_string(),
@@ -169,7 +172,12 @@ impl Graph {
         });
         let locks = if object.locks > 0 { format!(" locks {}", object.locks) } else { String::new() };
         let cache = object.cache.map(|cache| format!(" cache {}", self.object_text(cache))).unwrap_or_default();
-        format!(" with {} = {} {{{}}}{locks}{cache}", object.name, class_text(&self.symbols, shape.class), commas(values))
+        format!(
+            " with {} = {} {{{}}}{locks}{cache}",
+            object.name,
+            class_text(&self.symbols, shape.class),
+            commas(values)
+        )
     }
 
     fn type_text(&self, ty: Type) -> String {

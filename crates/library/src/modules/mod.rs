@@ -117,7 +117,13 @@ fn base(vm: &Vm) -> JavaResult<&Rc<NamedModule>> {
     let object = vm.new_uninitialised(vm.boot_class("java/lang/Module")?)?;
     vm.set(&object, "name", vm.interned_string(BASE)?)?;
     vm.set(&object, "enableNativeAccess", true)?;
-    let module = NamedModule { object, name: BASE.into(), version: None, loader: vm.boot_loader(), relations: Relations::default() };
+    let module = NamedModule {
+        object,
+        name: BASE.into(),
+        version: None,
+        loader: vm.boot_loader(),
+        relations: Relations::default(),
+    };
     Ok(base.get_or_init(|| Rc::new(module)))
 }
 

@@ -54,7 +54,8 @@ pub(crate) fn find(state: &State, class: &Class, name: &str, descriptor: &str) -
     if !class.is_trusted() {
         // The one native that is not the library's: it belongs to the driver of `cortado bench`.
         let is_counter = (class.name, name, descriptor) == ("cortado/bench/Driver", "allocatedOnCortado", "()J");
-        return is_counter.then_some(|vm, _, _| Ok(vm.inspect_heap(|heap, buffer| heap.statistics(buffer)).allocated_bytes));
+        return is_counter
+            .then_some(|vm, _, _| Ok(vm.inspect_heap(|heap, buffer| heap.statistics(buffer)).allocated_bytes));
     }
     let is_native = || {
         let declared = class.file.as_ref().and_then(|file| file.find_method(name, descriptor));

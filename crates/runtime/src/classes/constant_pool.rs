@@ -101,7 +101,9 @@ impl Vm {
             (Some(Resolved::Class(class)), _) => Some(class),
             (Some(_), _) => None,
             (None, name) if name == from.class_file().name() => Some(from),
-            (None, name) => self.peek_class(from.loader, name).filter(|&class| from.can_access(class) && self.check_module_access(from, class).is_ok()),
+            (None, name) => self
+                .peek_class(from.loader, name)
+                .filter(|&class| from.can_access(class) && self.check_module_access(from, class).is_ok()),
         }
     }
 

@@ -25,9 +25,22 @@ natives! {
     }
 }
 
-fn define_module(vm: &Vm, object: Obj, is_open: bool, version: Option<String>, _: Ref, packages: Obj) -> JavaResult<()> {
+fn define_module(
+    vm: &Vm,
+    object: Obj,
+    is_open: bool,
+    version: Option<String>,
+    _: Ref,
+    packages: Obj,
+) -> JavaResult<()> {
     let loader = loading::loader_of(vm, vm.get::<Option<Obj>>(&object, "loader")?.as_ref())?;
-    let module = NamedModule { name: vm.get(&object, "name")?, object, version, loader, relations: Relations { is_open, ..Relations::default() } };
+    let module = NamedModule {
+        name: vm.get(&object, "name")?,
+        object,
+        version,
+        loader,
+        relations: Relations { is_open, ..Relations::default() },
+    };
     modules::define(vm, module, vm.elements(&packages)?)
 }
 

@@ -100,7 +100,9 @@ fn walk(vm: &Vm, walker: Obj, mode: i64, places: Range<i32>, buffer: Obj) -> Jav
 fn fill(vm: &Vm, walk: i64, places: Range<i32>, buffer: &Obj) -> JavaResult<i32> {
     let next = || vm.part::<Walks>().remaining.borrow_mut().get_mut(&walk)?.next();
     let mut filled = 0;
-    for (place, frame) in (places.start as usize..buffer.length().min(places.end as usize)).zip(std::iter::from_fn(next)) {
+    for (place, frame) in
+        (places.start as usize..buffer.length().min(places.end as usize)).zip(std::iter::from_fn(next))
+    {
         if buffer.class().component == Some(vm.core().class) {
             vm.set_element(buffer, place, frame.method.class)?;
         } else {
@@ -147,6 +149,7 @@ fn method_type(vm: &Vm, info: Obj) -> JavaResult<Obj> {
 }
 
 fn class_context(vm: &Vm) -> JavaResult<Obj> {
-    let counts = |frame: Frame| !stack::is_go_between(frame.method) && !frame.method.flags.contains(MethodFlags::NATIVE);
+    let counts =
+        |frame: Frame| !stack::is_go_between(frame.method) && !frame.method.flags.contains(MethodFlags::NATIVE);
     vm.new_array_of(vm.core().class, frames_where(vm, counts).into_iter().map(|frame| frame.method.class))
 }

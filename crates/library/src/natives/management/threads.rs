@@ -55,7 +55,10 @@ fn figure(vm: &Vm, id: i64, choose: fn(Usage) -> i64) -> JavaResult<i64> {
 }
 
 fn figures(vm: &Vm, ids: Obj, results: Obj, choose: fn(Usage) -> i64) -> JavaResult<()> {
-    ids.to_vec().into_iter().enumerate().try_for_each(|(index, id)| vm.set_element(&results, index, figure(vm, id, choose)))
+    ids.to_vec()
+        .into_iter()
+        .enumerate()
+        .try_for_each(|(index, id)| vm.set_element(&results, index, figure(vm, id, choose)))
 }
 
 /// A negative `depth` means the whole stack.
@@ -65,7 +68,17 @@ fn info(vm: &Vm, object: Option<Obj>, depth: i32) -> JavaResult<Option<Obj>> {
     let trace = stack::trace_of(vm, &thread, usize::try_from(depth).unwrap_or(usize::MAX))?;
     let descriptor = "(Ljava/lang/Thread;ILjava/lang/Object;Ljava/lang/Thread;JJJJ[Ljava/lang/StackTraceElement;)V";
     let (status, none) = (threads::status_of(vm, &object)?, &Ref::NULL);
-    let arguments = [&object as _, &status as _, none as _, none as _, &0_i64 as _, &UNKNOWN as _, &0_i64 as _, &UNKNOWN as _, &trace as _];
+    let arguments = [
+        &object as _,
+        &status as _,
+        none as _,
+        none as _,
+        &0_i64 as _,
+        &UNKNOWN as _,
+        &0_i64 as _,
+        &UNKNOWN as _,
+        &trace as _,
+    ];
     vm.construct(vm.boot_class(THREAD_INFO)?, descriptor, &arguments).map(Some)
 }
 

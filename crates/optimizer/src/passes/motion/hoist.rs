@@ -27,8 +27,7 @@ const LEAST_CONDITIONAL_RUNS: f32 = 4.0;
 
 pub fn run(graph: &mut Graph, cx: &mut Context<'_>) -> bool {
     let Some(nest) = Nest::new(graph) else { return false };
-    let mut hoister =
-        Hoister { writes: writes(graph, &nest), changed: false, nest, states: FxHashMap::default() };
+    let mut hoister = Hoister { writes: writes(graph, &nest), changed: false, nest, states: FxHashMap::default() };
     for rank in 0..hoister.nest.cfg.order.len() {
         let block = hoister.nest.cfg.order[rank];
         if hoister.nest.loops.innermost(block).is_some() {

@@ -8,6 +8,7 @@ mod copies;
 mod numbers;
 mod objects;
 mod raw_memory;
+mod strings;
 
 use std::ops::{Deref, DerefMut};
 
@@ -68,6 +69,7 @@ impl Emitter<'_, '_> {
             .or_else(|| copies::find(class, name, &info.descriptor).filter(|_| self.cx.is_enabled("copies")))
             .or_else(|| boxes::find(class, name, &info.descriptor).filter(|_| self.cx.optimizes("boxes")))
             .or_else(|| raw_memory::find(class, name, &info.descriptor))
+            .or_else(|| strings::find(class, name, &info.descriptor))
     }
 
     /// Says whether an intrinsic took the call's place.
