@@ -5,7 +5,7 @@ use cortado_runtime::natives::NativeFn;
 use cortado_runtime::{ClassRef, JavaResult, Library, LoaderRef, MethodRef, Obj, Value, Vm};
 
 use crate::state::State;
-use crate::{call_sites, loading, mirrors, modules, natives, stack, threads};
+use crate::{call_sites, invoke, loading, mirrors, modules, natives, stack, threads};
 
 impl Library for State {
     fn java_release(&self) -> u32 {
@@ -26,6 +26,7 @@ impl Library for State {
             "java/lang/Module" => &[(modules::NUMBER_FIELD, "I")],
             "java/lang/StackFrameInfo" => &[(stack::FRAME_FIELD, "J")],
             "java/lang/ClassLoader" => &[(loading::LOADER_FIELD, "J")],
+            "java/lang/invoke/MemberName" => invoke::MEMBER_NAME_FIELDS,
             _ => &[],
         }
     }
@@ -44,15 +45,21 @@ impl Library for State {
 
     fn link_call_site(&self, vm: &Vm, caller: MethodRef, index: u16) -> JavaResult<MethodRef> {
         call_sites::link_standard(vm, caller, index)?
-            .ok_or_else(|| vm.throw("java/lang/BootstrapMethodError", format!("cannot link a call site in {caller}")))
+            .map_or_else(|| invoke::link_call_site(vm, caller.class, index), Ok)
     }
 
-    fn link_polymorphic_call(&self, vm: &Vm, _: ClassRef, method: MethodRef, _: &str) -> JavaResult<MethodRef> {
-        Err(vm.throw("java/lang/UnsatisfiedLinkError", method.signature()))
+    fn link_polymorphic_call(
+        &self,
+        vm: &Vm,
+        caller: ClassRef,
+        method: MethodRef,
+        descriptor: &str,
+    ) -> JavaResult<MethodRef> {
+        invoke::link_polymorphic_call(vm, caller, method, descriptor)
     }
 
     fn resolve_constant(&self, vm: &Vm, class: ClassRef, index: u16) -> JavaResult<Value> {
-        Err(vm.throw("java/lang/BootstrapMethodError", format!("cannot resolve constant {index} of {class}")))
+        invoke::resolve_constant(vm, class, index)
     }
 
     fn references_cleared(&self, vm: &Vm) {

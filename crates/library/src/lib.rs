@@ -6,6 +6,7 @@ mod boot;
 mod call_sites;
 pub mod embedded;
 mod hooks;
+mod invoke;
 mod jvm;
 pub mod linkers;
 mod loading;

@@ -94,7 +94,12 @@ impl ClassFile {
 
         let mut cursor = Cursor::new(&pool.bytes[bytes.len() - cursor.rest.len()..]);
         let fields = parse_members(&pool, &mut cursor, false)?;
-        let methods = parse_members(&pool, &mut cursor, true)?;
+        let mut methods = parse_members(&pool, &mut cursor, true)?;
+        if major < 51 {
+            // Until then, a class initialiser was static whatever its flags said.
+            let initialisers = methods.iter_mut().filter(|method| pool.raw_utf8(method.name) == Ok(b"<clinit>"));
+            initialisers.for_each(|method| method.flags |= MethodFlags::STATIC.bits());
+        }
         let attributes = offset_in(&pool, cursor.rest);
         Attributes::parse(&pool, &mut cursor, |_, _| Ok(()))?;
         if !cursor.rest.is_empty() {

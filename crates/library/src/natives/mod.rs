@@ -9,7 +9,7 @@ mod management;
 mod nio;
 pub(crate) mod os;
 mod process;
-mod reflect;
+pub(crate) mod reflect;
 pub(crate) mod table;
 mod unsupported;
 mod util;
@@ -28,6 +28,7 @@ use crate::state::State;
 
 const PACKAGES: &[&[&[ClassNatives]]] = &[
     internal::FILES,
+    crate::invoke::FILES,
     io::FILES,
     lang::FILES,
     management::FILES,

@@ -37,6 +37,7 @@ pub struct Class {
     /// No name finds it, and stack traces leave its frames out.
     pub is_hidden: bool,
     pub(super) trusted: bool,
+    pub(super) verified: Cell<bool>,
     /// The number of its superclasses.
     pub(super) depth: usize,
     pub(super) layout: InstanceLayout,

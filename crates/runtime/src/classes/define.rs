@@ -4,6 +4,7 @@ use std::cell::Cell;
 use std::sync::Arc;
 
 use bytes::Bytes;
+use cortado_classfile::verify::check_format;
 use cortado_classfile::{
     ClassFile, ClassFlags, FieldFlags, FieldType, FormatError, MethodFlags, Primitive, inline_subroutines, java_name,
 };
@@ -176,6 +177,7 @@ impl Vm {
             file: None,
             is_hidden: false,
             trusted: true,
+            verified: Cell::new(false),
             depth: superclass.map_or(0, |superclass| superclass.depth + 1),
             layout: InstanceLayout::default(),
             fields: Cell::new(&[]),
@@ -211,8 +213,7 @@ impl Vm {
         if origin.trusted {
             return Ok(Arc::new(file));
         }
-        file.fields().try_for_each(|field| field.field_type().map(drop)).map_err(malformed)?;
-        file.methods().try_for_each(|method| method.method_type().map(drop)).map_err(malformed)?;
+        check_format(&file).map_err(malformed)?;
         inline_subroutines(file).map(Arc::new).map_err(|error| self.throw("java/lang/VerifyError", error.to_string()))
     }
 

@@ -58,6 +58,7 @@ impl Vm {
     }
 
     fn initialise_now(&self, class: ClassRef) -> JavaResult<()> {
+        self.verify(class)?;
         let Initialisation { state, waiting, failure } = &class.initialisation;
         let this_thread = State::Running(self.thread().id());
         while class.is_being_initialised() && state.get() != this_thread {

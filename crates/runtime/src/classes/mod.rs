@@ -14,6 +14,7 @@ mod mirrors;
 mod profile;
 mod selection;
 mod subtypes;
+mod verification;
 
 use std::cell::{Cell, OnceCell, RefCell};
 

@@ -84,7 +84,7 @@ impl Linker<'_> {
             Instruction::InvokeDynamic(index) => match self.method.profile.site(self.bci) {
                 Some(SiteProfile::Direct(site)) => self.call(Binding::Direct(site.target)),
                 _ => {
-                    let target = vm.library.link_call_site(vm, self.method, index)?;
+                    let target = self.link_call_site(index)?;
                     self.needs_initialised = Some(target.class);
                     self.call(Binding::Direct(target))
                 }
@@ -104,6 +104,19 @@ impl Linker<'_> {
             Instruction::CheckCast(index) => self.type_test(objects::type_test::<true>, index)?,
             Instruction::InstanceOf(index) => self.type_test(objects::type_test::<false>, index)?,
             _ => unreachable!("{instruction:?} names nothing"),
+        })
+    }
+
+    /// A bootstrap method runs once for each instruction, even if it fails.
+    fn link_call_site(&self, index: u16) -> JavaResult<MethodRef> {
+        let (failures, site) = (&self.vm.interpreter.failed_call_sites, (self.method, self.bci));
+        if let Some(thrown) = failures.borrow().get(&site) {
+            return Err(thrown.clone());
+        }
+        self.vm.library.link_call_site(self.vm, self.method, index).inspect_err(|thrown| {
+            if thrown.is("java/lang/LinkageError") {
+                failures.borrow_mut().insert(site, thrown.clone());
+            }
         })
     }
 

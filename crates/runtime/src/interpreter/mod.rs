@@ -21,11 +21,14 @@ mod translate;
 
 use std::cell::{Cell, RefCell};
 
+use cortado_classfile::Bci;
+use rustc_hash::FxHashMap;
+
 pub(crate) use body::{Body, MethodState};
 pub(crate) use entry::{RebuiltFrame, Resumption};
 pub(crate) use frames::InterpretedFrames;
 
-use crate::Thrown;
+use crate::{MethodRef, Thrown};
 
 /// What the interpreter keeps in the VM.
 #[derive(Default)]
@@ -33,4 +36,5 @@ pub(crate) struct Interpreter {
     /// The exception that is leaving an activation.
     escaping: Cell<Option<Thrown>>,
     provisional: RefCell<Vec<link::ProvisionalOp>>,
+    failed_call_sites: RefCell<FxHashMap<(MethodRef, Bci), Thrown>>,
 }
