@@ -109,7 +109,7 @@ const PIPELINE: &[&[&str]] = &[
     &["hoist", "induction", "unswitch"], CLEAN_UP,
     &["hoist", "unswitch", "hoist", "range-checks", "hoist", "peel"], CLEAN_UP,
     &["loads", "hoist", "polls", "dead-stores", "promote", "sink", "split-range"], CLEAN_UP,
-    &["vectorize", "unroll"], CLEAN_UP,
+    &["polls", "vectorize", "unroll"], CLEAN_UP,
     &["sink", "rotate"], CLEAN_UP,
 
     // Lowering

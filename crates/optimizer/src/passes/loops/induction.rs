@@ -24,7 +24,7 @@ pub fn run(graph: &mut Graph, cx: &mut Context<'_>) -> bool {
         let body = Body::new(graph, &nest, id);
         match plan_removal(graph, &body) {
             Ok((counted, steps)) => {
-                remove(graph, &body, &counted, &steps);
+                remove(graph, cx, &body, &counted, &steps);
                 cx.remark(graph, body.position, Reason::ClosedForm, &[]);
                 changed = true;
             }
@@ -37,7 +37,7 @@ pub fn run(graph: &mut Graph, cx: &mut Context<'_>) -> bool {
     changed
 }
 
-fn merge_variables(graph: &mut Graph, cx: &Context<'_>, body: &Body<'_>) -> bool {
+fn merge_variables(graph: &mut Graph, cx: &mut Context<'_>, body: &Body<'_>) -> bool {
     let mut leaders = FxHashMap::<(i64, Linear), (Value, i64)>::default();
     let mut sums = Vec::new();
     for param in graph[body.header].params.clone() {
@@ -98,18 +98,18 @@ fn plan_removal(graph: &Graph, body: &Body<'_>) -> Verdict<(Counted, Vec<Step>)>
 }
 
 /// Skips to the iteration that fails the test.
-fn remove(graph: &mut Graph, body: &Body<'_>, counted: &Counted, steps: &[Step]) {
-    let mut gate = Gate::open(graph, body);
+fn remove(graph: &mut Graph, cx: &mut Context<'_>, body: &Body<'_>, counted: &Counted, steps: &[Step]) {
+    let mut gate = Gate::open(graph, cx, body);
     let trips = gate.steps_across(&counted.gap, counted.rate);
     let trips = gate.sum(&trips, Kind::Long);
-    let trips = gate.binary_with(BinaryOp::Max, trips, 0);
+    let trips = gate.emit.binary_with(BinaryOp::Max, trips, 0);
     for (index, step) in steps.iter().enumerate() {
-        let trips = gate.convert(trips, gate.graph.kind(gate.values[index]));
+        let trips = gate.emit.convert(trips, gate.emit.graph.kind(gate.values[index]));
         let (op, total) = match *step {
-            Step::Constant(step) => (BinaryOp::Add, gate.binary_with(BinaryOp::Mul, trips, step)),
-            Step::Invariant(op, step) => (op, gate.binary(BinaryOp::Mul, trips, step)),
+            Step::Constant(step) => (BinaryOp::Add, gate.emit.binary_with(BinaryOp::Mul, trips, step)),
+            Step::Invariant(op, step) => (op, gate.emit.binary(BinaryOp::Mul, trips, step)),
         };
-        gate.values[index] = gate.binary(op, gate.values[index], total);
+        gate.values[index] = gate.emit.binary(op, gate.values[index], total);
     }
     gate.close();
     decide(graph, counted.block, counted.test, !counted.stay);

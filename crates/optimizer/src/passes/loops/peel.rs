@@ -62,8 +62,8 @@ fn tests_flag(graph: &Graph, body: &Body<'_>, branch: Value) -> bool {
         && operands.iter().all(|&value| settles(value) || body.is_invariant(value))
 }
 
-fn apply(graph: &mut Graph, cx: &Context<'_>, body: &Body<'_>, plan: Plan) {
-    let mut gate = Gate::open(graph, body);
+fn apply(graph: &mut Graph, cx: &mut Context<'_>, body: &Body<'_>, plan: Plan) {
+    let mut gate = Gate::open(graph, cx, body);
     gate.copy_iteration(&Changes::default());
     gate.close();
     for (block, test, outcome) in plan.decided {

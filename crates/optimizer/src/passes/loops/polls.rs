@@ -13,7 +13,7 @@
 
 use cortado_ir::{Graph, Op, Reason};
 
-use super::analysis::{Body, Counted, Nest};
+use super::analysis::{Body, Counted, Linear, Nest};
 use crate::context::Context;
 
 /// The most instructions that a loop with a bounded count may run between polls.
@@ -44,14 +44,22 @@ fn judge(graph: &Graph, body: &Body<'_>) -> Reason {
         return Reason::MayWait;
     }
     let size = body.size(graph);
-    let most_trips = Counted::of(graph, body).ok().and_then(|counted| counted.most_trips(graph));
+    let counted = Counted::of(graph, body).ok();
+    let most_trips = counted.as_ref().and_then(|counted| counted.most_trips(graph));
+    let ends_with_array = most_trips.is_some() && counted.is_some_and(|counted| is_within_length(graph, &counted.gap));
     if most_trips.is_some_and(|trips| trips.saturating_mul(size.into()) <= MOST_WORK) {
         Reason::BoundedCount
-    } else if size <= LARGEST_STEP && walks_array(graph, body) {
+    } else if size <= LARGEST_STEP && (ends_with_array || walks_array(graph, body)) {
         Reason::WalksArray
     } else {
         Reason::MayRunLong
     }
+}
+
+/// Whether the count is the length of an array, give or take a little.
+fn is_within_length(graph: &Graph, count: &Linear) -> bool {
+    let length = count.terms.iter().find(|term| graph[term.0].op == Op::Length);
+    length.is_some_and(|length| (count.clone() - &Linear::term(length.0)).range(graph).1 <= LARGEST_STEP.into())
 }
 
 /// Whether every iteration uses another element of one array.

@@ -45,7 +45,7 @@ pub fn run(graph: &mut Graph, cx: &mut Context<'_>) -> bool {
     changed || !decided.is_empty()
 }
 
-fn treat_loop(graph: &mut Graph, cx: &Context<'_>, body: &Body<'_>, decided: &mut Vec<(Block, Value, bool)>) -> bool {
+fn treat_loop(graph: &mut Graph, cx: &mut Context<'_>, body: &Body<'_>, decided: &mut Vec<(Block, Value, bool)>) -> bool {
     let counted = Counted::of(graph, body);
     let is_test = |&(_, inst): &(Block, Value)| matches!(graph[inst].op, Op::Branch | Op::Guard { .. });
     let mut checks = Vec::new();
@@ -72,7 +72,7 @@ fn treat_loop(graph: &mut Graph, cx: &Context<'_>, body: &Body<'_>, decided: &mu
         }
     }
     let (Ok(counted), false) = (&counted, checks.is_empty()) else { return false };
-    check_ahead(Gate::open(graph, body), counted, &checks);
+    check_ahead(Gate::open(graph, cx, body), counted, &checks);
     for check in checks {
         cx.remark(graph, graph[check.guard].position, Reason::CheckedAhead, &[]);
         graph.demote_to_anchor(check.guard);
@@ -101,14 +101,14 @@ fn plan(
     Ok(Check { guard, slacks, follows_test: counted.precedes(graph, body, block, guard) })
 }
 
-fn check_ahead(mut gate: Gate<'_>, counted: &Counted, checks: &[Check]) {
+fn check_ahead(mut gate: Gate<'_, '_>, counted: &Counted, checks: &[Check]) {
     let body = gate.body;
     let mut required = counted.provisos.clone();
     let mut trips = None;
     for check in checks {
         for slack in &check.slacks {
             let (first, stride) = (gate.current(slack), body.stride(slack));
-            if stride < 0 && !(check.follows_test && counted.keeps(gate.graph, body, slack, 0)) {
+            if stride < 0 && !(check.follows_test && counted.keeps(gate.emit.graph, body, slack, 0)) {
                 // A guard ahead of the test also runs in the iteration that fails it.
                 let trips = trips.get_or_insert_with(|| gate.steps_across(&counted.gap, counted.rate));
                 let last = trips.clone() - i64::from(check.follows_test);
@@ -119,12 +119,12 @@ fn check_ahead(mut gate: Gate<'_>, counted: &Counted, checks: &[Check]) {
             }
         }
     }
-    required.retain(|sum| !sum.is_never_negative(gate.graph));
+    required.retain(|sum| !sum.is_never_negative(gate.emit.graph));
     let state = gate.state();
     for sum in required {
         let holds = gate.not_negative(&sum);
         let guard = Op::Guard { expect: true, reason: TrapReason::LoopLimit };
-        gate.graph.append(gate.block, Inst::new(guard, &[holds], Type::VOID, body.position).with_state(state));
+        gate.emit.graph.append(gate.emit.block, Inst::new(guard, &[holds], Type::VOID, body.position).with_state(state));
     }
     gate.close();
 }

@@ -35,7 +35,7 @@ pub fn run(graph: &mut Graph, cx: &mut Context<'_>) -> bool {
     let headers: Vec<_> = bodies.iter().map(|body| &body.blocks[..1]).collect();
     close_regions(graph, &nest, &headers);
     for body in &bodies {
-        Gate::open(graph, body).copy_blocks(&[body.header], &Changes::default());
+        Gate::open(graph, cx, body).copy_blocks(&[body.header], &Changes::default());
         graph[body.header].state = None;
         cx.remark(graph, body.position, Reason::Rotated, &[]);
     }

@@ -87,10 +87,10 @@ fn split_at(
     Some(if is_last == Some(0) { Reason::PeeledLast } else { Reason::SplitAroundCase })
 }
 
-fn apply(graph: &mut Graph, cx: &Context<'_>, body: &Body<'_>, plan: Plan) {
-    let mut gate = Gate::open(graph, body);
+fn apply(graph: &mut Graph, cx: &mut Context<'_>, body: &Body<'_>, plan: Plan) {
+    let mut gate = Gate::open(graph, cx, body);
     let outer = gate.start_loop();
-    gate.graph[outer].state = gate.state();
+    gate.emit.graph[outer].state = gate.state();
     for (stretch, share) in &plan.stretches {
         let changes = Changes { outcomes: stretch.outcomes.clone(), keeps_polls: true, ..Changes::default() };
         gate.front_loop(stretch, 1, body.trips * share, |gate| gate.copy_iteration(&changes));

@@ -44,25 +44,25 @@ fn plan(graph: &Graph, _: &Context<'_>, body: &Body<'_>) -> Verdict<Plan> {
     Ok(Plan { counted, copies: 1 << copies.ilog2() })
 }
 
-fn apply(graph: &mut Graph, cx: &Context<'_>, body: &Body<'_>, Plan { counted, copies }: Plan) {
+fn apply(graph: &mut Graph, cx: &mut Context<'_>, body: &Body<'_>, Plan { counted, copies }: Plan) {
     let stretch = Stretch::of_all_tests(graph, body, &counted);
     let indices = indices(graph, body);
     let cycles: Vec<Cycle> =
         body.insts(graph).filter_map(|(_, inst)| Cycle::of(graph, body, &counted, inst, copies)).collect();
 
-    let mut gate = Gate::open(graph, body);
+    let mut gate = Gate::open(graph, cx, body);
     let header = gate.front_loop(&stretch, copies, body.trips, |gate| {
         let start = gate.values.clone();
         let mut bases = FxHashMap::<Linear, Value>::default();
         let mut changes = Changes { outcomes: stretch.outcomes.clone(), ..Changes::default() };
         for copy in 0..copies {
             for (index, form) in &indices {
-                let variable = Linear { constant: 0, ..body.given(gate.graph, form, &start) };
+                let variable = Linear { constant: 0, ..body.given(gate.emit.graph, form, &start) };
                 let base = *bases.entry(variable).or_insert_with_key(|variable| gate.sum(variable, Kind::Int));
                 changes.values.insert(*index, gate.plus(base, form.constant + copy * body.stride(form)));
             }
             for cycle in &cycles {
-                changes.values.insert(cycle.inst, gate.graph.integer(Kind::Int, cycle.at(copy)));
+                changes.values.insert(cycle.inst, gate.emit.graph.integer(Kind::Int, cycle.at(copy)));
             }
             changes.keeps_polls = copy == 0;
             gate.copy_iteration(&changes);

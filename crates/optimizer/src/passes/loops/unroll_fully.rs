@@ -35,9 +35,9 @@ fn plan(graph: &Graph, _: &Context<'_>, body: &Body<'_>) -> Verdict<(Counted, i6
     Ok((counted, trips))
 }
 
-fn apply(graph: &mut Graph, cx: &Context<'_>, body: &Body<'_>, (counted, trips): (Counted, i64)) {
+fn apply(graph: &mut Graph, cx: &mut Context<'_>, body: &Body<'_>, (counted, trips): (Counted, i64)) {
     let changes = Changes { outcomes: [(counted.test, counted.stay)].into_iter().collect(), ..Changes::default() };
-    let mut gate = Gate::open(graph, body);
+    let mut gate = Gate::open(graph, cx, body);
     (0..trips).for_each(|_| gate.copy_iteration(&changes));
     gate.close();
     decide(graph, counted.block, counted.test, !counted.stay);

@@ -36,15 +36,15 @@ fn plan(graph: &Graph, _: &Context<'_>, body: &Body<'_>) -> Verdict<Vec<(Block, 
     Ok(branches)
 }
 
-fn apply(graph: &mut Graph, cx: &Context<'_>, body: &Body<'_>, branches: Vec<(Block, Value)>) {
+fn apply(graph: &mut Graph, cx: &mut Context<'_>, body: &Body<'_>, branches: Vec<(Block, Value)>) {
     let (block, first) = branches[0];
     let (condition, chance_of_false) = (graph[first].args[0], graph[block].edges[1].probability);
     cx.remark(graph, graph[first].position, Reason::Unswitched, &[]);
 
-    let mut gate = Gate::open(graph, body);
+    let mut gate = Gate::open(graph, cx, body);
     gate.leave_if(condition, false, Edge::new(body.header, &gate.values, chance_of_false));
     let header = gate.start_loop();
-    gate.graph[header].state = gate.state();
+    gate.emit.graph[header].state = gate.state();
     let outcomes = branches.iter().map(|&(_, branch)| (branch, true)).collect();
     gate.copy_iteration(&Changes { outcomes, keeps_polls: true, ..Changes::default() });
     gate.jump(header);

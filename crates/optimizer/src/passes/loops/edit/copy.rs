@@ -24,7 +24,7 @@ pub fn decide(graph: &mut Graph, block: Block, test: Value, outcome: bool) {
     }
 }
 
-impl Gate<'_> {
+impl Gate<'_, '_> {
     /// Adds a copy of one iteration, and goes on from where it would repeat. Its exits lead where the loop's do.
     pub fn copy_iteration(&mut self, changes: &Changes) {
         self.copy_blocks(self.body.blocks, changes);
@@ -32,14 +32,14 @@ impl Gate<'_> {
 
     /// Copies some of the loop's blocks, the header first. They must have been closed.
     pub fn copy_blocks(&mut self, blocks: &[Block], changes: &Changes) {
-        let (body, graph) = (self.body, &mut *self.graph);
+        let (body, graph) = (self.body, &mut *self.emit.graph);
         let mut values = changes.values.clone();
         values.extend(graph[body.header].params.iter().copied().zip(self.values.iter().copied()));
         let mut copies: FxHashMap<Block, Option<Block>> = blocks.iter().map(|&block| (block, None)).collect();
-        copies.insert(body.header, Some(self.block));
+        copies.insert(body.header, Some(self.emit.block));
         let mut states = FxHashMap::default();
         // If the outcomes cut every path to the latch, this block stays unreachable, and all that follows it.
-        self.block = graph.add_block(graph[self.block].frequency);
+        self.emit.block = graph.add_block(graph[self.emit.block].frequency);
 
         for &block in blocks {
             let Some(copy) = copies[&block] else { continue };
@@ -66,7 +66,7 @@ impl Gate<'_> {
             for Edge { target, args, .. } in &mut edges {
                 args.iter_mut().for_each(|arg| *arg = *values.get(arg).unwrap_or(arg));
                 if *target == body.header {
-                    (self.values, *target) = (std::mem::take(args), self.block);
+                    (self.values, *target) = (std::mem::take(args), self.emit.block);
                 } else if let Some(known) = copies.get_mut(target) {
                     *target = *known.get_or_insert_with(|| graph.add_block(graph[*target].frequency));
                 }

@@ -79,12 +79,12 @@ pub struct Front {
     bound: Value,
 }
 
-impl Gate<'_> {
+impl Gate<'_, '_> {
     /// Adds a front loop whose every turn is `group` iterations, which `fill` adds, and that runs about `trips` of them.
     pub fn front_loop(&mut self, stretch: &Stretch, group: i64, trips: f32, fill: impl FnOnce(&mut Self)) -> Block {
         let front = self.approach(stretch, group);
         let header = self.start_loop();
-        self.graph[header].state = self.state();
+        self.emit.graph[header].state = self.state();
         fill(self);
         self.repeat(&front, header, trips / group as f32);
         self.join(front.end);
@@ -100,7 +100,7 @@ impl Gate<'_> {
             let (now, stride) = (self.current(slack), self.body.stride(slack));
             if stride < 0 {
                 gaps.push((now + 1, -stride));
-            } else if !now.is_never_negative(self.graph) {
+            } else if !now.is_never_negative(self.emit.graph) {
                 let holds = self.not_negative(&now);
                 self.bypass_unless(holds, end);
             }
@@ -109,7 +109,7 @@ impl Gate<'_> {
             // As an unsigned number, it must fall all the way to zero before the two sides can be equal.
             let stride = self.body.stride(difference);
             let falling = self.sum(&(self.current(difference) * -stride.signum()), Kind::Int);
-            let gap = self.emit(Op::Unary(UnaryOp::ZeroExtend), &[falling], Kind::Long);
+            let gap = self.emit.op(Op::Unary(UnaryOp::ZeroExtend), &[falling], Kind::Long);
             gaps.push((Linear::term(gap), stride.abs()));
         }
 
@@ -128,11 +128,11 @@ impl Gate<'_> {
         let mut bound = None;
         for distance in distances {
             let limit = self.clamped(&(distance * step.signum() + &start - (group - 1) * step), low, high);
-            bound = Some(bound.map_or(limit, |bound| self.binary(nearer, bound, limit)));
+            bound = Some(bound.map_or(limit, |bound| self.emit.binary(nearer, bound, limit)));
         }
         let bound = bound.expect("the loop's own test has a falling slack");
         let counter = self.body.index_of(stretch.counter).expect("a counter is a parameter of the header");
-        let has_room = self.compare(condition, self.values[counter], bound);
+        let has_room = self.emit.compare(condition, self.values[counter], bound);
         self.bypass_unless(has_room, end);
         Front { end, counter, condition, bound }
     }
@@ -143,7 +143,7 @@ impl Gate<'_> {
 
     /// Ends a turn of the front loop, and goes on from after the last.
     pub fn repeat(&mut self, front: &Front, header: Block, turns: f32) {
-        let has_room = self.compare(front.condition, self.values[front.counter], front.bound);
+        let has_room = self.emit.compare(front.condition, self.values[front.counter], front.bound);
         self.leave_if(has_room, true, Edge::new(header, &self.values, 1.0 - 1.0 / turns.max(2.0)));
     }
 }

@@ -1,23 +1,23 @@
 //! The way into a loop, held open so that code can be added to it.
 
-use cortado_ir::{BinaryOp, Block, Condition, Edge, Graph, Inst, Kind, Op, State, Type, UnaryOp, Value, Values};
+use cortado_ir::{BinaryOp, Block, Condition, Edge, Graph, Inst, Kind, Op, State, Type, Value, Values};
 
+use crate::context::Context;
+use crate::emit::Emitter;
 use crate::passes::loops::analysis::{Body, INT_MAX, INT_MIN, Linear};
 
-pub struct Gate<'a> {
-    pub graph: &'a mut Graph,
+pub struct Gate<'a, 'vm> {
+    pub emit: Emitter<'a, 'vm>,
     pub body: &'a Body<'a>,
-    /// Where code is added. It has no terminator yet.
-    pub block: Block,
     /// What the header's parameters would be if the loop were entered from here. A new loop's own variables may follow.
     pub values: Values,
 }
 
-impl<'a> Gate<'a> {
-    pub fn open(graph: &'a mut Graph, body: &'a Body<'a>) -> Gate<'a> {
+impl<'a, 'vm> Gate<'a, 'vm> {
+    pub fn open(graph: &'a mut Graph, cx: &'a mut Context<'vm>, body: &'a Body<'a>) -> Self {
         let (block, values) = (body.preheader(), body.first_values(graph).into());
         graph[block].insts.pop();
-        Gate { graph, body, block, values }
+        Gate { emit: Emitter::new(graph, cx, block, body.position), body, values }
     }
 
     /// Enters the loop.
@@ -26,19 +26,15 @@ impl<'a> Gate<'a> {
     }
 
     pub fn jump(&mut self, target: Block) {
-        self.graph.jump(self.block, target, &self.values, self.body.position);
-    }
-
-    pub fn new_block(&mut self) -> Block {
-        self.graph.add_block(self.graph[self.block].frequency)
+        self.emit.graph.jump(self.emit.block, target, &self.values, self.body.position);
     }
 
     /// A new block with a parameter for each of the values.
     pub fn new_join(&mut self) -> Block {
-        let join = self.new_block();
+        let join = self.emit.new_block();
         for (index, &value) in self.values.iter().enumerate() {
-            let like = self.graph[self.body.header].params.get(index).copied().unwrap_or(value);
-            self.graph.add_param(join, self.graph[like].ty, self.body.position);
+            let like = self.emit.graph[self.body.header].params.get(index).copied().unwrap_or(value);
+            self.emit.graph.add_param(join, self.emit.graph[like].ty, self.body.position);
         }
         join
     }
@@ -46,7 +42,7 @@ impl<'a> Gate<'a> {
     /// Jumps to a join, and goes on from there.
     pub fn join(&mut self, join: Block) {
         self.jump(join);
-        (self.block, self.values) = (join, self.graph[join].params[..].into());
+        (self.emit.block, self.values) = (join, self.emit.graph[join].params[..].into());
     }
 
     /// Starts a new loop, and returns its header.
@@ -58,77 +54,56 @@ impl<'a> Gate<'a> {
 
     /// Takes `edge` if the condition comes out as `outcome`, and otherwise goes on.
     pub fn leave_if(&mut self, condition: Value, outcome: bool, edge: Edge) {
-        let next = self.new_block();
+        let next = self.emit.new_block();
         let onward = Edge::new(next, &[], 1.0 - edge.probability);
         let edges = if outcome { [edge, onward] } else { [onward, edge] };
-        self.graph.terminate(self.block, Inst::new(Op::Branch, &[condition], Type::VOID, self.body.position), edges);
-        self.block = next;
+        self.emit.graph.terminate(self.emit.block, Inst::new(Op::Branch, &[condition], Type::VOID, self.body.position), edges);
+        self.emit.block = next;
     }
 
     /// The state from which the interpreter would run the loop on from here.
     pub fn state(&mut self) -> Option<State> {
         let (body, values) = (self.body, &self.values);
-        let state = self.graph[body.header].state?;
-        Some(self.graph.map_state(state, &mut |value| body.index_of(value).map_or(value, |index| values[index])))
-    }
-
-    pub fn emit(&mut self, op: Op, args: &[Value], kind: Kind) -> Value {
-        self.graph.append(self.block, Inst::new(op, args, kind, self.body.position))
-    }
-
-    pub fn binary(&mut self, op: BinaryOp, x: Value, y: Value) -> Value {
-        self.emit(Op::Binary(op), &[x, y], self.graph.kind(x))
-    }
-
-    pub fn binary_with(&mut self, op: BinaryOp, x: Value, constant: i64) -> Value {
-        let y = self.graph.integer(if op.is_shift() { Kind::Int } else { self.graph.kind(x) }, constant);
-        self.binary(op, x, y)
+        let state = self.emit.graph[body.header].state?;
+        Some(self.emit.graph.map_state(state, &mut |value| body.index_of(value).map_or(value, |index| values[index])))
     }
 
     pub fn plus(&mut self, x: Value, constant: i64) -> Value {
-        if constant == 0 { x } else { self.binary_with(BinaryOp::Add, x, constant) }
-    }
-
-    pub fn compare(&mut self, condition: Condition, x: Value, y: Value) -> Value {
-        self.emit(Op::Compare(condition), &[x, y], Kind::Int)
-    }
-
-    pub fn convert(&mut self, x: Value, kind: Kind) -> Value {
-        if self.graph.kind(x) == kind { x } else { self.emit(Op::Unary(UnaryOp::Convert), &[x], kind) }
+        if constant == 0 { x } else { self.emit.binary_with(BinaryOp::Add, x, constant) }
     }
 
     /// What a progression comes to here.
     pub fn current(&self, progression: &Linear) -> Linear {
-        self.body.given(self.graph, progression, &self.values)
+        self.body.given(self.emit.graph, progression, &self.values)
     }
 
     /// Computes the sum, wrapping to an `int` or a `long`.
     pub fn sum(&mut self, sum: &Linear, kind: Kind) -> Value {
         let (added, subtracted): (Vec<_>, Vec<_>) = sum.terms.iter().partition(|term| term.1 > 0);
-        let mut total = added.is_empty().then(|| self.graph.integer(kind, sum.constant));
+        let mut total = added.is_empty().then(|| self.emit.graph.integer(kind, sum.constant));
         let constant = if total.is_some() { 0 } else { sum.constant };
         for &(value, factor) in added.into_iter().chain(subtracted) {
-            let mut term = self.convert(value, kind);
+            let mut term = self.emit.convert(value, kind);
             if factor.abs() != 1 {
-                term = self.binary_with(BinaryOp::Mul, term, factor.abs());
+                term = self.emit.binary_with(BinaryOp::Mul, term, factor.abs());
             }
             let op = if factor > 0 { BinaryOp::Add } else { BinaryOp::Sub };
-            total = Some(total.map_or(term, |total| self.binary(op, total, term)));
+            total = Some(total.map_or(term, |total| self.emit.binary(op, total, term)));
         }
         self.plus(total.expect("a sum has a term or a constant"), constant)
     }
 
     /// The sum as an `int`, or the nearer end of `low..=high` if it lies outside.
     pub fn clamped(&mut self, sum: &Linear, low: i64, high: i64) -> Value {
-        let (least, greatest) = sum.range(self.graph);
-        let mut value = self.sum(sum, if sum.fits_int(self.graph) { Kind::Int } else { Kind::Long });
+        let (least, greatest) = sum.range(self.emit.graph);
+        let mut value = self.sum(sum, if sum.fits_int(self.emit.graph) { Kind::Int } else { Kind::Long });
         if least < low {
-            value = self.binary_with(BinaryOp::Max, value, low);
+            value = self.emit.binary_with(BinaryOp::Max, value, low);
         }
         if greatest > high {
-            value = self.binary_with(BinaryOp::Min, value, high);
+            value = self.emit.binary_with(BinaryOp::Min, value, high);
         }
-        self.convert(value, Kind::Int)
+        self.emit.convert(value, Kind::Int)
     }
 
     /// A condition that is true if the sum is not negative. It compares `int`s where that is exact.
@@ -143,12 +118,12 @@ impl<'a> Gate<'a> {
             (Condition::Gt, above.clone(), below.clone() - (constant + 1)),
             (Condition::Ge, above + constant, below),
         ];
-        let fitting = ways.iter().filter(|(_, x, y)| x.fits_int(self.graph) && y.fits_int(self.graph));
+        let fitting = ways.iter().filter(|(_, x, y)| x.fits_int(self.emit.graph) && y.fits_int(self.emit.graph));
         let additions = |side: &Linear| usize::from(side.constant != 0 && !side.terms.is_empty());
         let best = fitting.min_by_key(|(_, x, y)| additions(x) + additions(y));
         let ((condition, x, y), kind) = best.map_or((&ways[0], Kind::Long), |way| (way, Kind::Int));
         let (x, y) = (self.sum(x, kind), self.sum(y, kind));
-        self.compare(*condition, x, y)
+        self.emit.compare(*condition, x, y)
     }
 
     /// How many steps of `rate` close the gap. It is not positive if the gap is not.
@@ -162,15 +137,15 @@ impl<'a> Gate<'a> {
         }
         let padded = self.sum(&padded, Kind::Long);
         Linear::term(match rate.count_ones() {
-            1 => self.binary_with(BinaryOp::Shr, padded, rate.ilog2().into()),
-            _ => self.binary_with(BinaryOp::Div, padded, rate),
+            1 => self.emit.binary_with(BinaryOp::Shr, padded, rate.ilog2().into()),
+            _ => self.emit.binary_with(BinaryOp::Div, padded, rate),
         })
     }
 
     /// Moves each induction variable on by some iterations from what it was in `start`.
     pub fn advance(&mut self, start: &[Value], iterations: i64) {
-        for index in 0..self.graph[self.body.header].params.len() {
-            if let Some(step) = self.body.step(self.graph[self.body.header].params[index]) {
+        for index in 0..self.emit.graph[self.body.header].params.len() {
+            if let Some(step) = self.body.step(self.emit.graph[self.body.header].params[index]) {
                 self.values[index] = self.plus(start[index], step * iterations);
             }
         }

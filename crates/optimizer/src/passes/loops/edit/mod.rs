@@ -21,9 +21,9 @@ const MOST_VALUES: usize = 40_000;
 /// Runs a pass that copies innermost loops. `plan` decides, and `apply` is free to copy the loop's blocks.
 pub fn transform_innermost<Plan>(
     graph: &mut Graph,
-    cx: &Context<'_>,
+    cx: &mut Context<'_>,
     plan: impl Fn(&Graph, &Context<'_>, &Body<'_>) -> Verdict<Plan>,
-    apply: impl Fn(&mut Graph, &Context<'_>, &Body<'_>, Plan),
+    apply: impl Fn(&mut Graph, &mut Context<'_>, &Body<'_>, Plan),
 ) -> bool {
     let Some(nest) = Nest::new(graph) else { return false };
     let mut chosen = Vec::new();

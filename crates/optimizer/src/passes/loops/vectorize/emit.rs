@@ -11,26 +11,26 @@ use super::reduction::Reduction;
 use crate::passes::loops::analysis::Linear;
 use crate::passes::loops::edit::{Gate, Stretch};
 
-pub fn vector_loop(gate: &mut Gate<'_>, stretch: &Stretch, recipe: &Recipe, copies: i64, turns: f32) {
+pub fn vector_loop(gate: &mut Gate<'_, '_>, stretch: &Stretch, recipe: &Recipe, copies: i64, turns: f32) {
     let group = copies * recipe.width;
     let front = gate.approach(stretch, group);
     let scalars = gate.values.len();
-    let mut emitter = Emitter { gate, recipe, copies, setups: Vec::new(), bases: FxHashMap::default() };
+    let mut turn = Turn { gate, recipe, copies, setups: Vec::new(), bases: FxHashMap::default() };
     for step in &recipe.steps {
-        let setup = emitter.set_up(step);
-        emitter.setups.push(setup);
+        let setup = turn.set_up(step);
+        turn.setups.push(setup);
     }
 
-    let header = emitter.gate.start_loop();
-    emitter.gate.graph[header].is_settled = true;
-    let start = emitter.gate.values.clone();
-    (0..copies).for_each(|copy| emitter.copy(copy, &start));
-    emitter.gate.advance(&start, group);
-    emitter.gate.repeat(&front, header, turns);
+    let header = turn.gate.start_loop();
+    turn.gate.emit.graph[header].is_settled = true;
+    let start = turn.gate.values.clone();
+    (0..copies).for_each(|copy| turn.copy(copy, &start));
+    turn.gate.advance(&start, group);
+    turn.gate.repeat(&front, header, turns);
 
     for (id, step) in recipe.steps.iter().enumerate() {
         if let Action::Partial(reduction) = step.action {
-            emitter.combine(&recipe.reductions[reduction], emitter.setups[id].variable);
+            turn.combine(&recipe.reductions[reduction], turn.setups[id].variable);
         }
     }
     gate.values.truncate(scalars);
@@ -44,8 +44,8 @@ struct Setup {
     constants: Values,
 }
 
-struct Emitter<'a, 'g> {
-    gate: &'a mut Gate<'g>,
+struct Turn<'a, 'g, 'vm> {
+    gate: &'a mut Gate<'g, 'vm>,
     recipe: &'a Recipe,
     copies: i64,
     setups: Vec<Setup>,
@@ -53,20 +53,20 @@ struct Emitter<'a, 'g> {
     bases: FxHashMap<Linear, Value>,
 }
 
-impl Emitter<'_, '_> {
+impl Turn<'_, '_, '_> {
     fn splat(&mut self, scalar: Value, lane: Element) -> Value {
-        self.gate.emit(Op::Splat, &[scalar], Kind::Vector(lane))
+        self.gate.emit.op(Op::Splat, &[scalar], Kind::Vector(lane))
     }
 
     fn splat_integer(&mut self, integer: i64, lane: Element) -> Value {
-        let scalar = self.gate.graph.integer(lane.kind(), integer);
+        let scalar = self.gate.emit.graph.integer(lane.kind(), integer);
         self.splat(scalar, lane)
     }
 
     fn integers(&mut self, lane: Element, integer: impl Fn(i64) -> i64) -> Value {
         let lanes: Vec<Value> =
-            (0..lane.lanes().into()).map(|at| self.gate.graph.integer(lane.kind(), integer(at))).collect();
-        self.gate.emit(Op::Lanes, &lanes, Kind::Vector(lane))
+            (0..lane.lanes().into()).map(|at| self.gate.emit.graph.integer(lane.kind(), integer(at))).collect();
+        self.gate.emit.op(Op::Lanes, &lanes, Kind::Vector(lane))
     }
 
     /// How many vectors of a value a turn has.
@@ -87,7 +87,7 @@ impl Emitter<'_, '_> {
         match &step.action {
             &Action::Invariant(scalar) => setup.constants.push(self.splat(scalar, lane)),
             &Action::FixedElement(load) => {
-                let scalar = self.gate.graph.append(self.gate.block, self.gate.graph[load].clone());
+                let scalar = self.gate.emit.graph.append(self.gate.emit.block, self.gate.emit.graph[load].clone());
                 setup.constants.push(self.splat(scalar, lane));
             }
             // The variable is the turn's first vector. The constants lead from it to the others, and to the next turn's.
@@ -97,7 +97,7 @@ impl Emitter<'_, '_> {
                 let start = self.gate.sum(&self.gate.current(progression), Kind::Int);
                 let (start, offsets) =
                     (self.splat(start, lane), self.integers(lane, |at| (first + direction * at) * stride));
-                let variable = self.gate.binary(BinaryOp::Add, start, offsets);
+                let variable = self.gate.emit.binary(BinaryOp::Add, start, offsets);
                 self.gate.values.push(variable);
                 for vector in 1..self.vectors(lane) {
                     setup.constants.push(self.splat_integer((self.iteration(vector, lane) - first) * stride, lane));
@@ -107,10 +107,10 @@ impl Emitter<'_, '_> {
             // The total so far goes in the lane of the last iteration, where a hash weighs it by one.
             &Action::Partial(reduction) => {
                 let Reduction { variable, op, factor, .. } = self.recipe.reductions[reduction];
-                let identity = self.gate.graph.integer(lane.kind(), identity(op, lane));
+                let identity = self.gate.emit.graph.integer(lane.kind(), identity(op, lane));
                 let mut lanes = vec![identity; lane.lanes() as usize - 1];
                 lanes.push(self.gate.values[variable]);
-                let (empty, last) = (self.splat(identity, lane), self.gate.emit(Op::Lanes, &lanes, Kind::Vector(lane)));
+                let (empty, last) = (self.splat(identity, lane), self.gate.emit.op(Op::Lanes, &lanes, Kind::Vector(lane)));
                 self.gate.values.extend((1..self.vectors(lane)).map(|_| empty).chain([last]));
                 setup
                     .constants
@@ -138,8 +138,8 @@ impl Emitter<'_, '_> {
                     self.gate.values[first..][..partials.len()].copy_from_slice(partials);
                 }
                 Action::Progression(_) if copy + 1 == self.copies => {
-                    let turn = setup.constants[setup.constants.len() - 1];
-                    self.gate.values[setup.variable] = self.gate.binary(BinaryOp::Add, start[setup.variable], turn);
+                    let onward = setup.constants[setup.constants.len() - 1];
+                    self.gate.values[setup.variable] = self.gate.emit.binary(BinaryOp::Add, start[setup.variable], onward);
                 }
                 _ => {}
             }
@@ -155,24 +155,24 @@ impl Emitter<'_, '_> {
             Action::Invariant(_) | Action::FixedElement(_) => setup.constants[0],
             Action::Progression(_) if vector == 0 => start[setup.variable],
             Action::Progression(_) => {
-                self.gate.binary(BinaryOp::Add, start[setup.variable], setup.constants[vector as usize - 1])
+                self.gate.emit.binary(BinaryOp::Add, start[setup.variable], setup.constants[vector as usize - 1])
             }
             Action::Partial(_) => {
                 let partial = start[setup.variable + vector as usize];
-                setup.constants.first().map_or(partial, |&factor| self.gate.binary(BinaryOp::Mul, partial, factor))
+                setup.constants.first().map_or(partial, |&factor| self.gate.emit.binary(BinaryOp::Mul, partial, factor))
             }
             Action::Load(access) => {
                 let address = self.address(access, vector, step.lane, start);
-                self.gate.emit(Op::LoadVector(step.lane), &address, kind)
+                self.gate.emit.op(Op::LoadVector(step.lane), &address, kind)
             }
             Action::Store(access) => {
                 let args: Values =
                     self.address(access, vector, step.lane, start).into_iter().chain(operands()).collect();
-                self.gate.emit(Op::StoreVector(step.lane), &args, Kind::Void)
+                self.gate.emit.op(Op::StoreVector(step.lane), &args, Kind::Void)
             }
-            Action::Apply(op, count) => self.gate.emit(op, &operands().chain(count).collect::<Values>(), kind),
+            Action::Apply(op, count) => self.gate.emit.op(op, &operands().chain(count).collect::<Values>(), kind),
             Action::Widen => {
-                self.gate.emit(Op::Widen { high: part % 2 == 1 }, &[results[step.operands[0]][part / 2]], kind)
+                self.gate.emit.op(Op::Widen { high: part % 2 == 1 }, &[results[step.operands[0]][part / 2]], kind)
             }
         }
     }
@@ -181,9 +181,9 @@ impl Emitter<'_, '_> {
     fn address(&mut self, access: usize, vector: i64, lane: Element, start: &[Value]) -> [Value; 2] {
         let access = &self.recipe.accesses[access];
         let offset = access.index.constant + self.recipe.direction * self.iteration(vector, lane);
-        let variable = Linear { constant: 0, ..self.gate.body.given(self.gate.graph, &access.index, start) };
+        let variable = Linear { constant: 0, ..self.gate.body.given(self.gate.emit.graph, &access.index, start) };
         let base = *self.bases.entry(variable).or_insert_with_key(|variable| self.gate.sum(variable, Kind::Int));
-        [self.gate.graph[access.inst].args[0], self.gate.plus(base, offset)]
+        [self.gate.emit.graph[access.inst].args[0], self.gate.plus(base, offset)]
     }
 
     /// Gives the scalar variable the total of its partial results, which start at `first` among the gate's values.
@@ -194,12 +194,12 @@ impl Emitter<'_, '_> {
         for (vector, partial) in (0..).zip(&mut partials).filter(|_| factor != 1) {
             let later = group - 1 - self.iteration(vector, lane);
             let weights = self.integers(lane, |at| factor.wrapping_pow((later - at) as u32));
-            *partial = self.gate.binary(BinaryOp::Mul, *partial, weights);
+            *partial = self.gate.emit.binary(BinaryOp::Mul, *partial, weights);
         }
         while partials.len() > 1 {
-            partials = partials.chunks(2).map(|pair| self.gate.binary(op, pair[0], pair[1])).collect();
+            partials = partials.chunks(2).map(|pair| self.gate.emit.binary(op, pair[0], pair[1])).collect();
         }
-        self.gate.values[reduction.variable] = self.gate.emit(Op::Reduce(op), &partials, lane.kind());
+        self.gate.values[reduction.variable] = self.gate.emit.op(Op::Reduce(op), &partials, lane.kind());
     }
 }
 

@@ -54,12 +54,12 @@ fn plan(graph: &Graph, _: &Context<'_>, body: &Body<'_>) -> Verdict<Plan> {
     Ok(Plan { counted, stretch, recipe, hazards })
 }
 
-fn apply(graph: &mut Graph, cx: &Context<'_>, body: &Body<'_>, Plan { counted, stretch, recipe, hazards }: Plan) {
+fn apply(graph: &mut Graph, cx: &mut Context<'_>, body: &Body<'_>, Plan { counted, stretch, recipe, hazards }: Plan) {
     let width = recipe.width;
     let affordable = (VECTORS_PER_TURN / recipe.most_parts()).min(LARGEST_TURN / recipe.size());
     let copies = 1 << affordable.min((body.trips / LEAST_TURNS) as i64 / width).max(1).ilog2();
 
-    let mut gate = Gate::open(graph, body);
+    let mut gate = Gate::open(graph, cx, body);
     let scalar = gate.new_join();
     for hazard in &hazards {
         let is_safe = hazard.check(&mut gate, width);

@@ -52,12 +52,12 @@ pub fn hazards(graph: &Graph, body: &Body<'_>, recipe: &Recipe) -> Verdict<Vec<H
 
 impl Hazard {
     /// A condition that is true if vectors of this width are safe.
-    pub fn check(&self, gate: &mut Gate<'_>, width: i64) -> Value {
-        let differ = gate.compare(Condition::Ne, self.arrays[0], self.arrays[1]);
+    pub fn check(&self, gate: &mut Gate<'_, '_>, width: i64) -> Value {
+        let differ = gate.emit.compare(Condition::Ne, self.arrays[0], self.arrays[1]);
         let Some(lead) = &self.lead else { return differ };
         let lead = gate.sum(&(gate.current(lead) - 1), Kind::Int);
-        let least = gate.graph.integer(Kind::Int, width - 1);
-        let is_apart = gate.compare(Condition::UGe, lead, least);
-        gate.binary(BinaryOp::Or, differ, is_apart)
+        let least = gate.emit.graph.integer(Kind::Int, width - 1);
+        let is_apart = gate.emit.compare(Condition::UGe, lead, least);
+        gate.emit.binary(BinaryOp::Or, differ, is_apart)
     }
 }
