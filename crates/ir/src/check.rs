@@ -182,7 +182,7 @@ impl Checker<'_> {
             Op::LoadHub => is(&[Ref], Hub),
             Op::ElementHub => is(&[Hub], Hub),
             Op::Mirror => is(&[Hub], Ref),
-            Op::InstanceOf { .. } => is(&[Ref, Hub], Int),
+            Op::InstanceOf { .. } => is(&[Ref, Hub], Int) || is(&[Hub, Hub], Int),
             Op::New(shape) => is(&graph[shape].fields.iter().map(|&field| field_kind(field)).collect::<Vec<_>>(), Ref),
             Op::NewArray(element) => {
                 args.starts_with(&[Hub, Int]) && args[2..].iter().all(|&kind| kind == element.kind()) && result == Ref

@@ -1,6 +1,6 @@
 //! One compilation, from bytecode to a graph that the back end can lower.
 
-use cortado_ir::{Callee, Graph, Op, Symbols};
+use cortado_ir::{Callee, Graph, Inst, Op, Symbols, Type};
 
 use crate::builder::{self, Method};
 use crate::context::Context;
@@ -51,6 +51,12 @@ fn finish(graph: &mut Graph, cx: &mut Context<'_>) -> bool {
             match graph[inst].op {
                 Op::Narrow => graph.replace(inst, graph[inst].args[0]),
                 Op::Anchor => {}
+                // Without its narrowing, the object would be tested for null again.
+                Op::InstanceOf { .. } if graph[graph[inst].args[0]].ty.non_null => {
+                    let load = Inst::new(Op::LoadHub, &graph[inst].args[..1], Type::HUB, graph[inst].position);
+                    graph[inst].args[0] = graph.append(block, load);
+                    graph[block].insts.push(inst);
+                }
                 _ => graph[block].insts.push(inst),
             }
         }

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use cortado_ir::{Detail, Graph, MethodId, ObjectId, Position, Reason, Remark, Symbols, TrapReason, TrapSet};
+use cortado_ir::{ClassId, Detail, Graph, MethodId, ObjectId, Position, Reason, Remark, Symbols, TrapReason, TrapSet};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::builder::calls::Calls;
@@ -18,6 +18,8 @@ pub struct Context<'a> {
     /// The constant arrays whose elements never change once they are not zero.
     pub(crate) stable_arrays: FxHashSet<ObjectId>,
     bodies: FxHashMap<MethodId, Option<Rc<Body>>>,
+    selections: FxHashMap<(ClassId, MethodId), Option<MethodId>>,
+    unique_targets: FxHashMap<(ClassId, MethodId), Option<MethodId>>,
     traps: FxHashMap<(MethodId, u32), TrapSet>,
 }
 
@@ -29,7 +31,7 @@ impl<'a> Context<'a> {
             pass: "",
             calls: Calls::default(),
             stable_arrays: FxHashSet::default(),
-            bodies: FxHashMap::default(),
+            bodies: FxHashMap::default(), selections: FxHashMap::default(), unique_targets: FxHashMap::default(),
             traps: FxHashMap::default(),
         }
     }
@@ -64,6 +66,16 @@ impl<'a> Context<'a> {
         }
         self.bodies.insert(method, body.clone());
         body
+    }
+
+    /// [`Vm::select`], asked once.
+    pub fn select(&mut self, symbols: &mut Symbols, class: ClassId, method: MethodId) -> Option<MethodId> {
+        *self.selections.entry((class, method)).or_insert_with(|| self.vm.select(symbols, class, method))
+    }
+
+    /// [`Vm::unique_target`], asked once.
+    pub fn unique_target(&mut self, symbols: &mut Symbols, class: ClassId, method: MethodId) -> Option<MethodId> {
+        *self.unique_targets.entry((class, method)).or_insert_with(|| self.vm.unique_target(symbols, class, method))
     }
 
     /// The bets that have failed at a bytecode.

@@ -107,6 +107,7 @@ fn derive(graph: &Graph, value: Value, known: &impl Fn(Value) -> Option<Range>, 
         Op::Compare(_) | Op::InstanceOf { .. } => Range::BOOLEAN,
         Op::Length | Op::IdentityHash => Range::new(0, i32::MAX.into()),
         Op::LoadField(field) | Op::LoadStatic(field) => Range::of_element(graph.symbols[field].element),
+        Op::LoadRaw(access) if access.element != Element::Boolean => Range::of_element(access.element),
         Op::LoadElement(element) => Range::of_element(element),
         Op::Call(Callee::Direct(method) | Callee::Virtual(method)) => {
             Range::of_element(narrow_result(&graph.symbols[method].descriptor)?)

@@ -40,6 +40,9 @@ pub trait Vm {
     /// A class of the class library, by a name like `java/lang/Integer`, if it is initialised.
     fn library_class(&self, symbols: &mut Symbols, name: &str) -> Option<ClassId>;
 
+    /// The offset of the first element of an array.
+    fn array_base(&self, element: Element) -> u32;
+
     /// Sets the `selector` of each method.
     fn assign_selectors(&self, symbols: &mut Symbols, methods: &[MethodId]);
 }

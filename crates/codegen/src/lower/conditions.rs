@@ -138,10 +138,11 @@ impl Lowering<'_> {
     fn instance_of(&mut self, inst: Value, null_passes: bool, outcomes: Outcomes) {
         let graph = self.graph;
         let [object, supertype] = self.operands(inst);
-        if !graph[graph[inst].args[0]].ty.non_null {
+        let tested = graph[graph[inst].args[0]].ty;
+        if tested.kind == Kind::Ref && !tested.non_null {
             self.leave_if_zero(object, if null_passes { outcomes.yes } else { outcomes.no });
         }
-        let hub = self.load_extended(Address::new(object, HUB_OFFSET));
+        let hub = if tested.kind == Kind::Hub { object } else { self.load_extended(Address::new(object, HUB_OFFSET)) };
         let Some(Constant::Hub(class)) = graph.as_constant(graph[inst].args[1]) else {
             let check_offset = self.load_extended(Address::new(supertype, Hub::CHECK_OFFSET_OFFSET));
             let entry = self.builder.ins().iadd(hub, check_offset);

@@ -85,6 +85,7 @@ pub enum Op {
     /// `[hub]`: the class's `java.lang.Class`, or null if nothing has asked for it yet.
     Mirror,
     /// `[object, hub]`: 1 or 0. The object may be null, which gives `null_passes`. The hub is usually a constant.
+    /// In a finished graph, an object that is not null is given by its hub.
     InstanceOf { null_passes: bool },
     /// `[object]`: its identity hash, or 0 if it has none yet.
     IdentityHash,

@@ -66,6 +66,10 @@ impl Vm for DeclaredVm {
         symbols.classes.keys().find(|&class| *symbols[class].name == *name)
     }
 
+    fn array_base(&self, _: Element) -> u32 {
+        16
+    }
+
     fn assign_selectors(&self, symbols: &mut Symbols, methods: &[MethodId]) {
         (0..).zip(methods).for_each(|(selector, &method)| symbols[method].selector = Some(selector));
     }

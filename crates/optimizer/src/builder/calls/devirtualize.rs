@@ -72,7 +72,7 @@ impl Emitter<'_, '_> {
         if !self.cx.optimizes(PASS) {
             return None;
         }
-        let (vm, caller) = (self.cx.vm, self.graph.method_at(self.position));
+        let caller = self.graph.method_at(self.position);
         let body = self.cx.body(&mut self.graph.symbols, caller);
         let profile = body.as_ref().map(|body| body.site(self.position.bci));
         let may_guard =
@@ -85,7 +85,7 @@ impl Emitter<'_, '_> {
         };
         let known = receiver.class.filter(|&class| symbols.is_subtype(class, named));
         if receiver.exact {
-            return Some(Dispatch::Bound(vm.select(symbols, known?, method)?, Reason::ExactReceiver));
+            return Some(Dispatch::Bound(self.cx.select(symbols, known?, method)?, Reason::ExactReceiver));
         }
         if symbols[method].flags.contains(MethodFlags::FINAL) {
             return Some(Dispatch::Bound(method, Reason::FinalMethod));
@@ -98,7 +98,7 @@ impl Emitter<'_, '_> {
         let class = known.unwrap_or(named);
         if self.cx.speculates()
             && (!needs_test || (may_guard && !is_monomorphic))
-            && let Some(target) = vm.unique_target(symbols, class, method)
+            && let Some(target) = self.cx.unique_target(symbols, class, method)
         {
             let holder = symbols[target].holder;
             let tested = needs_test.then(|| if symbols.is_subtype(holder, class) { holder } else { class });
@@ -150,7 +150,7 @@ impl Emitter<'_, '_> {
         let total = rows.iter().map(|&(_, count)| count as f32).sum::<f32>() + seen.others as f32;
         let mut targets = Vec::<Target>::new();
         for (class, count) in rows {
-            let Some(method) = self.cx.vm.select(symbols, class, method) else { continue };
+            let Some(method) = self.cx.select(symbols, class, method) else { continue };
             let row = (class, count as f32 / total.max(1.0));
             match targets.iter_mut().find(|target| target.method == method) {
                 Some(target) => target.classes.push(row),

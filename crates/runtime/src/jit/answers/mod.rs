@@ -118,6 +118,10 @@ impl cortado_optimizer::Vm for Line<'_> {
         })
     }
 
+    fn array_base(&self, element: Element) -> u32 {
+        cortado_heap::layout::array_base(element.size())
+    }
+
     fn assign_selectors(&self, symbols: &mut Symbols, methods: &[MethodId]) {
         if methods.is_empty() {
             return;

@@ -1,6 +1,6 @@
 //! `Unsafe`. Threads change over only at safepoints, so an atomic update is a load and a store with none between.
 
-use cortado_ir::{BinaryOp, Condition, Element, FieldId, Op, RawAccess, Type, Value};
+use cortado_ir::{BinaryOp, Condition, Element, FieldId, Op, RawAccess, Type, UnaryOp, Value};
 
 use super::{Expanded, Expansion, Intrinsic, Stop};
 
@@ -40,6 +40,9 @@ const ELEMENTS: [(&str, Element); 9] = [
 ];
 
 pub fn find(class: &str, name: &str, descriptor: &str) -> Option<Intrinsic> {
+    if class == "java/lang/StringUTF16" && matches!(name, "getChar" | "putChar") {
+        return Some(wide_character);
+    }
     match (class == "jdk/internal/misc/Unsafe").then_some(name)? {
         "loadFence" | "storeFence" | "fullFence" => Some(|call| {
             call.op(Op::Fence, &[], Type::VOID);
@@ -104,6 +107,24 @@ fn access(call: &mut Expansion<'_, '_, '_>) -> Expanded {
         // The forms that name a byte order are written in terms of those that do not.
         _ => return Err(Stop::Declined),
     })
+}
+
+/// `(bytes, index)` or `(bytes, index, character)`. One access, in place of two of a byte each.
+fn wide_character(call: &mut Expansion<'_, '_, '_>) -> Expanded {
+    let (bytes, index, base) = (call.arg(0), call.arg(1), call.cx.vm.array_base(Element::Byte));
+    call.may_guard()?;
+    let bytes = call.require_not_null(bytes)?;
+    let length = call.length(bytes);
+    let characters = call.binary_with(BinaryOp::Shr, length, 1);
+    let is_inside = call.compare(Condition::ULt, index, characters);
+    call.require(is_inside)?;
+    let index = call.op(Op::Unary(UnaryOp::ZeroExtend), &[index], Type::LONG);
+    let scaled = call.binary_with(BinaryOp::Shl, index, 1);
+    let offset = call.binary_with(BinaryOp::Add, scaled, base.into());
+    let place = Place::Raw([bytes, offset], RawAccess { element: Element::Char, array: Some(Element::Byte), volatile: false });
+    let Some(&character) = call.site.args.get(2) else { return Ok(Some(call.load(place))) };
+    call.store(place, character);
+    Ok(None)
 }
 
 impl Expansion<'_, '_, '_> {
