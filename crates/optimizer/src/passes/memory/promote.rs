@@ -60,12 +60,14 @@ pub fn run(graph: &mut Graph, cx: &mut Context<'_>) -> bool {
     let cfg = Cfg::new(graph);
     let mut forwarder = Forwarder::new(graph, &cfg);
     let mut needless = Vec::new();
-    for (index, (_, _, promotions)) in plans.into_iter().enumerate() {
+    for (index, (id, _, promotions)) in plans.into_iter().enumerate() {
         for promotion in promotions {
             if promotion.write_back(graph, &mut forwarder, &entries[index], &exits[index]) {
                 let position = graph[promotion.stores[0].1].position;
                 cx.remark(graph, position, Reason::Promoted, &[promotion.location.detail()]);
                 needless.extend(promotion.stores);
+                // Memory is now out of date inside the loop, so no later pass may add a guard that resumes there.
+                graph[loops[id].header].state = None;
             }
         }
     }
