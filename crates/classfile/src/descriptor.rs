@@ -92,7 +92,15 @@ impl Primitive {
 
     #[inline]
     pub fn from_letter(letter: u8) -> Option<Self> {
-        Self::ALL.into_iter().find(|primitive| primitive.array_descriptor().as_bytes()[1] == letter)
+        static BY_LETTER: [Option<Primitive>; 256] = {
+            let (mut table, mut index) = ([None; 256], 0);
+            while index < Primitive::ALL.len() {
+                table[Primitive::ALL[index].array_descriptor().as_bytes()[1] as usize] = Some(Primitive::ALL[index]);
+                index += 1;
+            }
+            table
+        };
+        BY_LETTER[usize::from(letter)]
     }
 
     pub fn from_name(name: &str) -> Option<Self> {

@@ -54,7 +54,8 @@ impl Jvm {
         let (main_class, arguments) = (main_class.to_owned(), arguments.to_vec());
         let outcome = self.vm.run(move |vm| {
             let thread = become_main_thread(vm);
-            let outcome = Main::find(vm, &main_class).map_err(|problem| format!("Error: {problem}"))?.call(vm, &arguments);
+            let outcome =
+                Main::find(vm, &main_class).map_err(|problem| format!("Error: {problem}"))?.call(vm, &arguments);
             let status = outcome.map_err(|thrown| threads::report_uncaught(vm, thread, &thrown)).map_or(1, |()| 0);
             // As on HotSpot, a failure this late changes nothing.
             drop(threads::close_down(vm, thread));

@@ -1,7 +1,7 @@
 //! What each instruction takes from the operand stack, and what it leaves there.
 
 use super::instruction::{Comparands, Instruction};
-use crate::descriptor::{FieldType, Kind, MethodType};
+use crate::descriptor::{Kind, Primitive};
 use crate::error::FormatError;
 use crate::read::{ConstantPool, Tag};
 
@@ -29,7 +29,7 @@ impl Instruction<'_> {
     #[inline]
     pub fn signature(&self, pool: &ConstantPool, mut operand: impl FnMut(Kind)) -> Result<Option<Kind>, FormatError> {
         use Kind::{Int, Reference};
-        let field = |index| Ok::<_, FormatError>(FieldType::parse(pool.descriptor(index, &[Tag::Field])?)?.kind());
+        let field = |index| kind_of(pool.descriptor(index, &[Tag::Field])?);
         let (operands, result): (&[Kind], _) = match *self {
             Self::Nop | Self::Increment { .. } | Self::Stack(_) | Self::Goto(_) | Self::Ret(_) | Self::Return(None) => {
                 (&[], None)
@@ -84,8 +84,41 @@ impl Instruction<'_> {
     }
 }
 
-fn call(descriptor: &str, operand: impl FnMut(Kind)) -> Result<Option<Kind>, FormatError> {
-    let method_type = MethodType::parse(descriptor)?;
-    method_type.parameters().map(FieldType::kind).for_each(operand);
-    Ok(method_type.result().map(FieldType::kind))
+#[cold]
+fn malformed(descriptor: &[u8]) -> FormatError {
+    FormatError::BadDescriptor(String::from_utf8_lossy(descriptor).into())
+}
+
+/// The kind of the type that `bytes` start with, and what follows it. Every method that runs comes through here, so it
+/// reads no more of a descriptor than it must: the format check sees to the rest.
+#[inline]
+fn first_kind(bytes: &[u8]) -> Option<(Kind, &[u8])> {
+    let dimensions = bytes.iter().position(|&byte| byte != b'[')?;
+    let (kind, end) = match bytes[dimensions] {
+        b'L' => (Kind::Reference, bytes.iter().position(|&byte| byte == b';')?),
+        letter => (Primitive::from_letter(letter)?.kind(), dimensions),
+    };
+    Some((if dimensions > 0 { Kind::Reference } else { kind }, &bytes[end + 1..]))
+}
+
+fn kind_of(descriptor: &[u8]) -> Result<Kind, FormatError> {
+    match descriptor.first() {
+        Some(b'L' | b'[') => Ok(Kind::Reference),
+        _ => first_kind(descriptor).map(|(kind, _)| kind).ok_or_else(|| malformed(descriptor)),
+    }
+}
+
+fn call(descriptor: &[u8], mut operand: impl FnMut(Kind)) -> Result<Option<Kind>, FormatError> {
+    let mut rest = descriptor.strip_prefix(b"(").ok_or_else(|| malformed(descriptor))?;
+    // Few enough that their words can be counted in a `u16`.
+    for _ in 0..u16::MAX / 2 {
+        let Some((kind, after)) = first_kind(rest) else { break };
+        operand(kind);
+        rest = after;
+    }
+    match rest {
+        b")V" => Ok(None),
+        [b')', result @ ..] => kind_of(result).map(Some),
+        _ => Err(malformed(descriptor)),
+    }
 }

@@ -43,6 +43,8 @@ impl fmt::Display for Version {
 struct Member {
     flags: u16,
     name: u16,
+    /// In bytes, so that a search by name passes over most members without reading their names.
+    name_length: u16,
     descriptor: u16,
     attributes: u32,
     /// The data of the `Code` attribute, or zero.
@@ -162,7 +164,7 @@ impl ClassFile {
     }
 
     pub fn find_field(&self, name: &str, descriptor: &str) -> Option<Field<'_>> {
-        self.fields().find(|field| field.name() == name && field.descriptor() == descriptor)
+        self.position(&self.fields, name, descriptor).map(|index| self.field(index))
     }
 
     pub fn methods(&self) -> impl ExactSizeIterator<Item = Method<'_>> + DoubleEndedIterator + Clone {
@@ -175,7 +177,18 @@ impl ClassFile {
     }
 
     pub fn find_method(&self, name: &str, descriptor: &str) -> Option<Method<'_>> {
-        self.methods().find(|method| method.name() == name && method.descriptor() == descriptor)
+        self.position(&self.methods, name, descriptor).map(|index| self.method(index))
+    }
+
+    fn position(&self, members: &[Member], name: &str, descriptor: &str) -> Option<usize> {
+        let matches = |member: &Member| {
+            self.pool.holds_text(member.name, name) && self.pool.holds_text(member.descriptor, descriptor)
+        };
+        // Only ASCII is sure to be as long in a class file as it is here.
+        let any_length = !name.bytes().all(|byte| (1..0x80).contains(&byte));
+        members
+            .iter()
+            .position(|member| (any_length || usize::from(member.name_length) == name.len()) && matches(member))
     }
 
     /// The class's attributes, with typed readers such as [`Attributes::nest_host`].
@@ -212,7 +225,7 @@ fn parse_members<'a>(pool: &'a ConstantPool, cursor: &mut Cursor<'a>, are_method
     let mut members = Vec::with_capacity(count.into());
     for _ in 0..count {
         let (flags, name, descriptor) = (cursor.u16()?, cursor.u16()?, cursor.u16()?);
-        pool.expect(name, &[Tag::Utf8])?;
+        let name_length = pool.raw_utf8(name)?.len() as u16;
         pool.expect(descriptor, &[Tag::Utf8])?;
         let attributes = offset_in(pool, cursor.rest);
         let mut code = 0;
@@ -226,7 +239,7 @@ fn parse_members<'a>(pool: &'a ConstantPool, cursor: &mut Cursor<'a>, are_method
             }
             Ok(())
         })?;
-        members.push(Member { flags, name, descriptor, attributes, code });
+        members.push(Member { flags, name, name_length, descriptor, attributes, code });
     }
     Ok(members.into())
 }
@@ -300,9 +313,7 @@ impl<'a> Method<'a> {
     /// `None` for an abstract or native method.
     pub fn code(self) -> Option<Code<'a>> {
         let pool = &self.class.pool;
-        // Before version 51 a class initialiser is static whatever its flags say.
-        let is_static = self.is_static() || self.name() == "<clinit>";
         let data = &pool.bytes[self.member.code as usize..];
-        self.has_code().then(|| Code::new(pool, data, self.descriptor(), is_static).expect(CHECKED))
+        self.has_code().then(|| Code::new(pool, data, self.descriptor(), self.is_static()).expect(CHECKED))
     }
 }

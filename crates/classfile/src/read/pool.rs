@@ -59,6 +59,7 @@ tags! {
 
 impl Tag {
     /// How many indices an entry takes.
+    #[inline]
     pub(crate) fn slots(self) -> u16 {
         if matches!(self, Self::Long | Self::Double) { 2 } else { 1 }
     }
@@ -225,27 +226,27 @@ impl ConstantPool {
 
     #[inline]
     pub fn tag(&self, index: u16) -> Option<Tag> {
-        self.entry(index).map(|(tag, _)| tag)
+        Tag::from_byte(self.entry(index)?.0)
     }
 
-    #[inline]
-    fn entry(&self, index: u16) -> Option<(Tag, Cursor<'_>)> {
+    #[inline(always)]
+    fn entry(&self, index: u16) -> Option<(u8, Cursor<'_>)> {
         let offset = *self.offsets.get(usize::from(index)).filter(|&&offset| offset != 0)? as usize;
         let (&tag, rest) = self.bytes[offset..].split_first()?;
-        Some((Tag::from_byte(tag)?, Cursor::new(rest)))
+        Some((tag, Cursor::new(rest)))
     }
 
     /// The bytes after the tag, which must be one of `tags`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn expect(&self, index: u16, tags: &[Tag]) -> Result<Cursor<'_>> {
         match self.entry(index) {
-            Some((tag, cursor)) if tags.contains(&tag) => Ok(cursor),
+            Some((byte, cursor)) if tags.iter().any(|&tag| tag as u8 == byte) => Ok(cursor),
             _ => Err(FormatError::WrongConstant { index, expected: tags[0].description() }),
         }
     }
 
     /// A `Utf8` entry, exactly as it is stored.
-    #[inline]
+    #[inline(always)]
     pub fn raw_utf8(&self, index: u16) -> Result<&[u8]> {
         let mut entry = self.expect(index, &[Tag::Utf8])?;
         let length = entry.u16()?;
@@ -255,6 +256,12 @@ impl ConstantPool {
     /// A `Utf8` entry that holds a name or descriptor. A lone surrogate becomes U+FFFD.
     pub fn utf8(&self, index: u16) -> Result<&str> {
         Ok(str::from_utf8(self.raw_utf8(index)?).unwrap_or_else(|_| self.recoded(index)))
+    }
+
+    /// Whether [`utf8`](Self::utf8) would give `text`.
+    #[inline]
+    pub(super) fn holds_text(&self, index: u16, text: &str) -> bool {
+        self.raw_utf8(index).is_ok_and(|raw| raw == text.as_bytes() || !raw.is_ascii() && self.utf8(index) == Ok(text))
     }
 
     #[cold]
@@ -307,9 +314,10 @@ impl ConstantPool {
     }
 
     /// Only the descriptor of a member reference or dynamic entry, which is all that stack effects depend on.
-    pub(crate) fn descriptor(&self, index: u16, tags: &[Tag]) -> Result<&str> {
+    #[inline]
+    pub(crate) fn descriptor(&self, index: u16, tags: &[Tag]) -> Result<&[u8]> {
         let name_and_type = self.expect(index, tags)?.u32()? as u16;
-        self.utf8(self.expect(name_and_type, &[Tag::NameAndType])?.u32()? as u16)
+        self.raw_utf8(self.expect(name_and_type, &[Tag::NameAndType])?.u32()? as u16)
     }
 
     pub fn method_handle(&self, index: u16) -> Result<MethodHandle<'_>> {
@@ -342,7 +350,7 @@ impl ConstantPool {
 
     /// Any loadable constant.
     pub fn constant(&self, index: u16) -> Result<Constant<'_>> {
-        Ok(match self.entry(index) {
+        Ok(match self.entry(index).and_then(|(byte, entry)| Some((Tag::from_byte(byte)?, entry))) {
             Some((Tag::Int, mut entry)) => Constant::Int(entry.u32()? as i32),
             Some((Tag::Float, mut entry)) => Constant::Float(f32::from_bits(entry.u32()?)),
             Some((Tag::Long, mut entry)) => Constant::Long(entry.u64()? as i64),

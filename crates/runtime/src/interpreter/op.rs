@@ -24,6 +24,7 @@ pub(super) struct Op {
 }
 
 impl Op {
+    #[inline]
     pub const fn new<const N: usize>(handler: Handler, registers: [Register; N]) -> Self {
         let mut r = [0; 6];
         r.split_at_mut(N).0.copy_from_slice(&registers);

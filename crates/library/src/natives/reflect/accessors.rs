@@ -50,7 +50,12 @@ fn native_while_cold(vm: &Vm, _: MethodRef, arguments: &[Value]) -> JavaResult<O
     }
     let accessor: Obj = if method.is_constructor() {
         let descriptor = "(Ljava/lang/reflect/Constructor;)Ljdk/internal/reflect/ConstructorAccessorImpl;";
-        vm.call_static("jdk/internal/reflect/DirectConstructorHandleAccessor", "nativeAccessor", descriptor, &[reflected])?
+        vm.call_static(
+            "jdk/internal/reflect/DirectConstructorHandleAccessor",
+            "nativeAccessor",
+            descriptor,
+            &[reflected],
+        )?
     } else {
         let descriptor = "(Ljava/lang/reflect/Method;Z)Ljdk/internal/reflect/MethodAccessorImpl;";
         let arguments = [reflected as _, &stack::is_caller_sensitive(method) as _];
