@@ -11,6 +11,7 @@ use cortado_inspect::text::Table;
 use cortado_library::sources::Jdk;
 
 use crate::Settings;
+use crate::memory::NO_DEDUPLICATION;
 use crate::race::{Lap, Referee, Rival, mean_row, ratio};
 use crate::support::{harness_programs, jdks, process, stem};
 
@@ -112,6 +113,16 @@ pub fn against_twins(settings: &Settings, jdk: &Jdk, referee: &mut Referee) -> T
         let rivals = vec![case.on_cortado("as written", &[]), twin.on_cortado("twin", &[])];
         let Some([plain, twin]) = referee.race(&case.title(), settings.runs, rivals) else { continue };
         table.push([case.title(), plain.time(), twin.time(), ratio(twin.speed_over(&plain))]);
+    }
+    table
+}
+
+pub fn without_deduplication(settings: &Settings, jdk: &Jdk, referee: &mut Referee) -> Table {
+    let mut table = Table::new([("Case", Left), ("With", Right), ("Without", Right), ("Ratio", Right)]);
+    for case in cases_in("workloads", settings, jdk, referee).iter().filter(|case| case.is_wanted()) {
+        let rivals = vec![case.on_cortado("with", &[]), case.on_cortado("without", &[NO_DEDUPLICATION])];
+        let Some([with, without]) = referee.race(&case.title(), settings.runs, rivals) else { continue };
+        table.push([case.title(), with.time(), without.time(), ratio(with.speed_over(&without))]);
     }
     table
 }

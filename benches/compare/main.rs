@@ -2,6 +2,7 @@
 //! The tables go to standard output as Markdown.
 
 mod cases;
+mod memory;
 mod race;
 #[path = "../../tests/support/mod.rs"]
 mod support;
@@ -66,6 +67,12 @@ enum Suite {
     Startup,
     /// Time and peak memory of real applications, against the faster JDK
     Apps,
+    /// The collector's pauses and string tables, against Serial GC and against itself
+    Collector,
+    /// The workloads with string deduplication and without
+    Deduplication,
+    /// How many strings fit in 64 MiB, against G1
+    Strings,
 }
 
 impl Settings {
@@ -114,6 +121,9 @@ fn main() -> ExitCode {
             Suite::Interpreter => ("Interpreter", cases::interpreted(&settings, oldest, &mut referee)),
             Suite::Startup => ("Start-up", whole_programs::startup(&settings, &mut referee)),
             Suite::Apps => ("Applications", whole_programs::applications(&settings, oldest, &mut referee)),
+            Suite::Collector => ("Collector", memory::collector(&settings, oldest, &mut referee)),
+            Suite::Deduplication => ("Deduplication", cases::without_deduplication(&settings, oldest, &mut referee)),
+            Suite::Strings => ("Strings held in 64 MiB", memory::strings_held(&settings, oldest, &mut referee)),
         };
         if !table.is_empty() {
             print!("\n### {title}\n\n{}", table.markdown());

@@ -77,6 +77,11 @@ impl Referee {
         rivals.try_into().ok()
     }
 
+    /// For a result that is not a race's.
+    pub fn finish<T>(&mut self, name: &str, result: Result<T, String>) -> Option<T> {
+        self.check(name, result).inspect(|_| self.finished += 1)
+    }
+
     pub fn check<T>(&mut self, name: &str, result: Result<T, String>) -> Option<T> {
         let report = |problem: &String| {
             eprintln!("{name} FAILED: {problem}");

@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use super::live_map::LiveMap;
 use crate::error::Corruption;
+use crate::memory::live_map::LiveMap;
 use crate::memory::region::Region;
 use crate::object::layout::OBJECT_ALIGNMENT;
 use crate::object::{Ref, Roots, Slot};

@@ -3,8 +3,8 @@
 //! A new address comes from the mark bits alone, so one pass both updates an object's references and moves it. The
 //! objects below the first gap stay put, and a chunk of them is not even read unless it points above that gap.
 
-use super::live_map::Forwarding;
 use super::mark::{CHUNK_SIZE, Marks};
+use crate::memory::live_map::Forwarding;
 use crate::object::{Ref, Roots};
 use crate::spaces::Spaces;
 use crate::spaces::old::OldSpace;

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::live_map::LiveMap;
+use crate::memory::live_map::LiveMap;
 use crate::object::{Kind, Ref, Roots, Slot};
 use crate::spaces::Spaces;
 

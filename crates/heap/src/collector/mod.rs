@@ -2,7 +2,6 @@
 
 pub mod check;
 pub mod compact;
-mod live_map;
 pub mod mark;
 pub mod minor;
 pub mod policy;

@@ -36,7 +36,7 @@ impl Heap {
             self.collect_minor(buffer, roots);
         }
 
-        let is_due = is_large || self.spaces.retained() + size > self.policy.full_threshold();
+        let is_due = is_large || self.is_stalled || self.spaces.retained() + size > self.policy.full_threshold();
         let is_exhausted = |heap: &Self| heap.policy.is_exhausted(heap.spaces.retained() + size);
         if is_due {
             let kept_soft_referents = self.collect_full(buffer, Cause::OldSpaceFull, size, roots);
@@ -47,12 +47,21 @@ impl Heap {
             self.collect_full(buffer, Cause::Stress, size, roots);
         }
 
-        if is_due && is_exhausted(self) {
-            self.end_pause(buffer, extras, RESERVE, roots);
-            return Err(OutOfMemory::Heap);
+        let fails = is_due && is_exhausted(self);
+        self.end_pause(buffer, extras, if is_large || fails { 0 } else { size }, roots);
+        self.is_stalled = fails && (!is_large || self.policy.is_exhausted(self.spaces.retained()));
+        if self.is_stalled {
+            self.spaces.young.close_nursery(buffer);
         }
-        self.end_pause(buffer, extras, if is_large { 0 } else { size }, roots);
-        Ok(())
+        if fails { Err(OutOfMemory::Heap) } else { Ok(()) }
+    }
+
+    /// Follows a failed allocation with a little room, in which to build the error. Until then the same request fails
+    /// again, so compiled code can leave the throwing to the interpreter.
+    pub fn open_reserve(&mut self, buffer: &mut AllocationBuffer) {
+        if std::mem::take(&mut self.is_stalled) && self.spaces.young.nursery(buffer).used() == 0 {
+            self.open_nursery(buffer, RESERVE);
+        }
     }
 
     fn begin_pause(&mut self, buffer: &AllocationBuffer, roots: &mut Roots<'_>) -> Extras {

@@ -24,6 +24,8 @@ pub struct Heap {
     spaces: Spaces,
     strings: StringTables,
     policy: Policy,
+    /// Whether an allocation has failed for want of any room, and the caller has not yet asked for the reserve.
+    is_stalled: bool,
     stress: Option<Stress>,
     identity_hashes: fastrand::Rng,
     /// Its count of allocated bytes leaves out the current nursery.
@@ -41,6 +43,7 @@ impl Heap {
                 deduplicator: config.deduplicate_strings.then(Deduplicator::default),
             },
             policy: Policy::new(spaces.max_size, config.initial_size),
+            is_stalled: false,
             stress: config.stress_seed.map(Stress::new),
             identity_hashes: fastrand::Rng::with_seed(0),
             statistics: Statistics::default(),
@@ -92,7 +95,7 @@ impl Heap {
     }
 
     /// Allocates a zeroed object, collecting if need be: the slow path behind [`AllocationBuffer::allocate`]. `length`
-    /// counts only for an array. After a failure there is still a little room, in which to build the error.
+    /// counts only for an array. After a failure, see [`Heap::open_reserve`].
     pub fn allocate(
         &mut self,
         buffer: &mut AllocationBuffer,
@@ -103,6 +106,7 @@ impl Heap {
         let size = checked_size(hub, length)?;
         let fits_nursery = buffer.top + size <= buffer.end;
         let fits_old_space = self.policy.is_large(size)
+            && !self.is_stalled
             && self.spaces.retained() + size <= self.policy.full_threshold()
             && size <= self.policy.room(self.used_size(buffer));
         if !fits_nursery && !fits_old_space {

@@ -1,5 +1,6 @@
-//! Address space and pages, as the operating system provides them.
+//! Address space and pages as the operating system provides them, and ranges and maps of addresses.
 
+pub mod live_map;
 pub mod low_range;
 pub mod machine;
 pub mod mapping;

@@ -8,6 +8,7 @@
 //! caught by [`Deduplicator::deduplicate_all`] before memory runs out.
 
 use super::weak_table::{ContentHash, WeakTable};
+use crate::memory::live_map::LiveMap;
 use crate::memory::region::Region;
 use crate::object::{Kind, Ref};
 
@@ -101,14 +102,17 @@ impl Deduplicator {
     fn share_in(&self, old: Region, weight: impl Fn(Ref, ContentHash) -> usize) -> Savings {
         // A table of its own, so that later collections do not have to sweep an entry for every distinct string.
         let mut others = WeakTable::default();
+        // However many strings share an array, it is hashed once.
+        let mut settled = LiveMap::new(old);
         let mut savings = Savings { size: 0, weight: 0 };
         for object in old.objects() {
             let Kind::String { value_offset, .. } = object.hub().shape.kind() else { continue };
             let slot = object.slot(value_offset.into());
-            let Some(array) = slot.get().non_null() else { continue };
+            let Some(array) = slot.get().non_null().filter(|&array| !settled.is_marked(array)) else { continue };
             let hash = ContentHash::of(array.array_bytes());
             let weight = weight(array, hash);
             if weight == 0 {
+                settled.mark(array);
                 continue;
             }
             match find_equal(&self.arrays, hash, array).or_else(|| find_equal(&others, hash, array)) {
@@ -117,9 +121,11 @@ impl Deduplicator {
                     slot.set(known);
                     savings.size += array.size();
                     savings.weight += weight;
+                    continue;
                 }
                 None => others.insert(hash, array),
             }
+            settled.mark(array);
         }
         savings
     }

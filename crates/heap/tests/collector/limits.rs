@@ -39,6 +39,17 @@ fn the_error_can_be_built_without_another_collection() {
 }
 
 #[test]
+fn a_failure_repeats_until_the_reserve_is_opened_or_data_is_dropped() {
+    let mut vm = Vm::new(4 * MIB);
+    while let Ok(array) = vm.allocate_or_stall(vm.classes.bytes, KIB) {
+        vm.stack.push(array);
+    }
+    assert_eq!(vm.allocate_or_stall(vm.classes.bytes, KIB), Err(OutOfMemory::Heap));
+    vm.stack.clear();
+    assert!(vm.allocate_or_stall(vm.classes.bytes, KIB).is_ok());
+}
+
+#[test]
 fn hoarding_after_the_error_never_passes_the_limit() {
     let mut vm = Vm::new(2 * MIB);
     vm.stack = vec![Ref::NULL];

@@ -62,7 +62,12 @@ impl Vm {
         Self { heap, buffer, classes, stack: Vec::new(), reports: Vec::new() }
     }
 
+    /// A failure is followed by opening the reserve, as it is when an error is thrown.
     pub fn try_allocate(&mut self, hub: &Hub, length: usize) -> Result<Ref, OutOfMemory> {
+        self.allocate_or_stall(hub, length).inspect_err(|_| self.heap.open_reserve(&mut self.buffer))
+    }
+
+    pub fn allocate_or_stall(&mut self, hub: &Hub, length: usize) -> Result<Ref, OutOfMemory> {
         let roots: &mut Roots = &mut |visit| self.stack.iter_mut().for_each(visit);
         let object = self.heap.allocate(&mut self.buffer, hub, length as u32, roots);
         self.reports.extend(self.heap.take_reports());

@@ -14,7 +14,8 @@ impl Vm {
         class.superclass.iter().chain(class.direct_interfaces).try_for_each(|&supertype| self.verify(supertype))?;
         let mut failure = None;
         let outcome = verify(class.class_file(), &mut |name| {
-            let loaded = if name == class.class_file().name() { Ok(class) } else { self.load_class(class.loader, name) };
+            let loaded =
+                if name == class.class_file().name() { Ok(class) } else { self.load_class(class.loader, name) };
             let loaded = loaded.map_err(|thrown| failure = Some(thrown)).ok()?;
             loaded.ancestors().map(|ancestor| ancestor.get().file.as_deref()).collect()
         });

@@ -96,6 +96,7 @@ impl Vm {
     #[cold]
     pub(crate) fn out_of_memory(&self, shortage: OutOfMemory) -> Thrown {
         let state = &self.exceptions;
+        self.open_reserve();
         if state.reporting_shortage.replace(true) {
             let shared = state.shared_out_of_memory_error.get().cloned();
             return shared.unwrap_or_else(|| self.abort(format!("out of memory: {shortage}")));

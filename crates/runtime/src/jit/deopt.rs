@@ -141,8 +141,8 @@ impl Vm {
     fn allocate_virtual(&self, object: &VirtualObject) -> JavaResult<Obj> {
         // SAFETY: the compiler took the address from a class.
         let class = unsafe { ClassRef::of_hub_address(object.hub) };
-        let allocated = self.allocate_or_fail(class.hub, object.length);
-        let allocated = allocated.or_else(|_| self.allocate_without_collecting(class, object.length));
+        let allocated = self.allocate_without_collecting(class, object.length);
+        let allocated = allocated.or_else(|_| self.allocate_or_fail(class.hub, object.length));
         self.non_null(allocated.map_err(|shortage| self.out_of_memory(shortage))?)
     }
 

@@ -39,6 +39,10 @@ impl Vm {
         self.with_heap(|heap, buffer, _| heap.allocate_without_collecting(buffer, class.hub, length))
     }
 
+    pub(crate) fn open_reserve(&self) {
+        self.with_heap(|heap, buffer, _| heap.open_reserve(buffer));
+    }
+
     /// An instance whose constructor has not run. Its class is initialised first.
     pub fn new_instance(&self, class: ClassRef) -> JavaResult<Obj> {
         class.check_instantiable().map_err(|error| self.raise(error))?;

@@ -67,7 +67,9 @@ fn fuse(graph: &mut Graph, stretch: &mut [Value], copy: Value) {
         graph[inst].state = graph[inst].state.and(graph[array].state);
     }
     stretch.rotate_left(1);
-    let (Op::NewArray(element), &[source, from, _, _, count]) = (graph[array].op, &graph[copy].args[..]) else { return };
+    let (Op::NewArray(element), &[source, from, _, _, count]) = (graph[array].op, &graph[copy].args[..]) else {
+        return;
+    };
     graph[array].op = Op::CopyOf(element);
     graph[array].args.extend([source, from, count]);
 }

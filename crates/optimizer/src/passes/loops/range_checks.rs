@@ -45,7 +45,12 @@ pub fn run(graph: &mut Graph, cx: &mut Context<'_>) -> bool {
     changed || !decided.is_empty()
 }
 
-fn treat_loop(graph: &mut Graph, cx: &mut Context<'_>, body: &Body<'_>, decided: &mut Vec<(Block, Value, bool)>) -> bool {
+fn treat_loop(
+    graph: &mut Graph,
+    cx: &mut Context<'_>,
+    body: &Body<'_>,
+    decided: &mut Vec<(Block, Value, bool)>,
+) -> bool {
     let counted = Counted::of(graph, body);
     let is_test = |&(_, inst): &(Block, Value)| matches!(graph[inst].op, Op::Branch | Op::Guard { .. });
     let mut checks = Vec::new();
@@ -124,7 +129,9 @@ fn check_ahead(mut gate: Gate<'_, '_>, counted: &Counted, checks: &[Check]) {
     for sum in required {
         let holds = gate.not_negative(&sum);
         let guard = Op::Guard { expect: true, reason: TrapReason::LoopLimit };
-        gate.emit.graph.append(gate.emit.block, Inst::new(guard, &[holds], Type::VOID, body.position).with_state(state));
+        gate.emit
+            .graph
+            .append(gate.emit.block, Inst::new(guard, &[holds], Type::VOID, body.position).with_state(state));
     }
     gate.close();
 }

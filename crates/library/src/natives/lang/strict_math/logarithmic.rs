@@ -7,9 +7,16 @@ use super::{high_word, polynomial};
 /// Each is split so that the product of its first part with an exponent is exact.
 const LN_2: (f64, f64) = (0.6931471803691238, 1.9082149292705877e-10);
 const LOG10_2: (f64, f64) = (0.30102999566361177, 3.694239077158931e-13);
-/// The coefficients of s², s⁶ and so on, and of s⁴, s⁸ and so on, in ln((1 + s) / (1 − s)) / s.
-const ODD_TERMS: [f64; 4] = [0.6666666666666735, 0.2857142874366239, 0.1818357216161805, 0.14798198605116586];
-const EVEN_TERMS: [f64; 3] = [0.3999999999940942, 0.22222198432149784, 0.15313837699209373];
+/// The coefficients of s², s⁴ and so on in ln((1 + s) / (1 − s)) / s.
+const TERMS: [f64; 7] = [
+    0.6666666666666735,
+    0.3999999999940942,
+    0.2857142874366239,
+    0.22222198432149784,
+    0.1818357216161805,
+    0.15313837699209373,
+    0.14798198605116586,
+];
 
 /// From here on, e⁻ˣ is lost beside eˣ.
 const ONE_SIDED: f64 = 22.0;
@@ -36,7 +43,8 @@ pub fn log(x: f64) -> f64 {
     let ratio = excess / (2.0 + excess);
     let square = ratio * ratio;
     let fourth = square * square;
-    let series = square * polynomial(fourth, ODD_TERMS) + fourth * polynomial(fourth, EVEN_TERMS);
+    let (odd, even) = ([0, 2, 4, 6].map(|index| TERMS[index]), [1, 3, 5].map(|index| TERMS[index]));
+    let series = square * polynomial(fourth, odd) + fourth * polynomial(fourth, even);
     let shortfall = match leading_bits {
         0 | 0xf_fffe.. => excess * excess * (0.5 - (1.0 / 3.0) * excess) - power_tail,
         0x6_147a..=0x6_b851 => {
@@ -57,6 +65,40 @@ pub fn log10(x: f64) -> f64 {
         (significand, power) => (significand, f64::from(power)),
     };
     (power * LOG10_2.1 + LOG10_E * log(significand)) + power * LOG10_2.0
+}
+
+pub fn log1p(x: f64) -> f64 {
+    if !(x > -1.0 && x.is_finite()) {
+        return x.ln_1p();
+    }
+    let series = |excess: f64| {
+        let ratio = excess / (2.0 + excess);
+        ratio * (0.5 * excess * excess + ratio * ratio * polynomial(ratio * ratio, TERMS))
+    };
+    // While 1 + x is within a factor of √2 of 1, the series applies to x itself.
+    match high_word(x) {
+        ..0x3c90_0000 => return x,
+        0x3c90_0000..0x3e20_0000 => return x - x * x * 0.5,
+        high if high < if x > 0.0 { 0x3fda_827a } else { 0x3fd2_bec4 } => return x - (0.5 * x * x - series(x)),
+        _ => {}
+    }
+    let (sum, rounding) = match 1.0 + x {
+        _ if high_word(x) >= 0x4340_0000 => (x, 0.0),
+        sum if sum >= 2.0 => (sum, 1.0 - (sum - x)),
+        sum => (sum, x - (sum - 1.0)),
+    };
+    let (significand, power) = split(sum);
+    let leading_bits = high_word(significand) & 0xf_ffff;
+    let exceeds_root_two = leading_bits >= 0x6_a09e;
+    let excess = if exceeds_root_two { significand / 2.0 } else { significand } - 1.0;
+    let power = f64::from(power + i32::from(exceeds_root_two));
+    let tail = if power == 0.0 { 0.0 } else { power * LN_2.1 + rounding / sum };
+    let half_square = 0.5 * excess * excess;
+    let shortfall = match leading_bits {
+        0 | 0xf_fffd.. => half_square * (1.0 - (2.0 / 3.0) * excess) - tail,
+        _ => half_square - (series(excess) + tail),
+    };
+    power * LN_2.0 - (shortfall - excess)
 }
 
 pub fn sinh(x: f64) -> f64 {

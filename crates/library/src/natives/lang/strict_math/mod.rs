@@ -22,7 +22,7 @@ natives! {
         "atan2" => |_: &Vm, y: f64, x: f64| atan2(y, x),
         "log" => |_: &Vm, x: f64| logarithmic::log(x),
         "log10" => |_: &Vm, x: f64| logarithmic::log10(x),
-        "log1p" => |_: &Vm, x: f64| libm::log1p(x),
+        "log1p" => |_: &Vm, x: f64| logarithmic::log1p(x),
         "expm1" => |_: &Vm, x: f64| libm::expm1(x),
         "sinh" => |_: &Vm, x: f64| logarithmic::sinh(x),
         "cosh" => |_: &Vm, x: f64| logarithmic::cosh(x),

@@ -41,7 +41,13 @@ impl Checks {
         Ok(())
     }
 
-    fn compare(&mut self, call: &mut Expansion<'_, '_, '_>, x: Value, condition: Condition, y: Value) -> Result<(), Stop> {
+    fn compare(
+        &mut self,
+        call: &mut Expansion<'_, '_, '_>,
+        x: Value,
+        condition: Condition,
+        y: Value,
+    ) -> Result<(), Stop> {
         let holds = call.compare(condition, x, y);
         self.require(call, holds)
     }
@@ -55,7 +61,13 @@ impl Checks {
     }
 
     /// The object, with a type that the condition proves.
-    fn narrow(&mut self, call: &mut Expansion<'_, '_, '_>, object: Value, condition: Value, ty: Type) -> Result<Value, Stop> {
+    fn narrow(
+        &mut self,
+        call: &mut Expansion<'_, '_, '_>,
+        object: Value,
+        condition: Value,
+        ty: Type,
+    ) -> Result<Value, Stop> {
         let proof = match self.state {
             Some(state) => call.guard(condition, true, TrapReason::Intrinsic, state)?,
             None => self.require(call, condition).map(|()| Some(self.proof(call)))?,

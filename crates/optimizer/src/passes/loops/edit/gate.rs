@@ -57,7 +57,11 @@ impl<'a, 'vm> Gate<'a, 'vm> {
         let next = self.emit.new_block();
         let onward = Edge::new(next, &[], 1.0 - edge.probability);
         let edges = if outcome { [edge, onward] } else { [onward, edge] };
-        self.emit.graph.terminate(self.emit.block, Inst::new(Op::Branch, &[condition], Type::VOID, self.body.position), edges);
+        self.emit.graph.terminate(
+            self.emit.block,
+            Inst::new(Op::Branch, &[condition], Type::VOID, self.body.position),
+            edges,
+        );
         self.emit.block = next;
     }
 

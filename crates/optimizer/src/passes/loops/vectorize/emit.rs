@@ -110,7 +110,8 @@ impl Turn<'_, '_, '_> {
                 let identity = self.gate.emit.graph.integer(lane.kind(), identity(op, lane));
                 let mut lanes = vec![identity; lane.lanes() as usize - 1];
                 lanes.push(self.gate.values[variable]);
-                let (empty, last) = (self.splat(identity, lane), self.gate.emit.op(Op::Lanes, &lanes, Kind::Vector(lane)));
+                let (empty, last) =
+                    (self.splat(identity, lane), self.gate.emit.op(Op::Lanes, &lanes, Kind::Vector(lane)));
                 self.gate.values.extend((1..self.vectors(lane)).map(|_| empty).chain([last]));
                 setup
                     .constants
@@ -139,7 +140,8 @@ impl Turn<'_, '_, '_> {
                 }
                 Action::Progression(_) if copy + 1 == self.copies => {
                     let onward = setup.constants[setup.constants.len() - 1];
-                    self.gate.values[setup.variable] = self.gate.emit.binary(BinaryOp::Add, start[setup.variable], onward);
+                    self.gate.values[setup.variable] =
+                        self.gate.emit.binary(BinaryOp::Add, start[setup.variable], onward);
                 }
                 _ => {}
             }
