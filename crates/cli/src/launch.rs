@@ -9,7 +9,7 @@ use std::process::ExitCode;
 
 use cortado_inspect::jmh::{self, Suite};
 use cortado_inspect::statistics::Counter;
-use cortado_inspect::{log, text};
+use cortado_inspect::{log, perf_map, text};
 use cortado_library::sources::{ClassPath, Jdk, Program};
 use cortado_library::{Jvm, Settings};
 use cortado_runtime::{Options, Vm};
@@ -81,6 +81,10 @@ impl<'a> Launch<'a> {
         warn_if_capped(vm, asked_heap);
         if !invocation.log.is_empty() {
             log::attach(vm, invocation.log.clone());
+        }
+        if invocation.perf_map {
+            let path = perf_map::path();
+            perf_map::attach(vm, &path).map_err(Error::writing(&path))?;
         }
         // The file is made now, so that a wrong path does not cost a whole run.
         let statistics = match &invocation.stats {

@@ -36,6 +36,11 @@ impl Pass {
         Pass { after, ..self }
     }
 
+    /// Whether it runs by itself, and not in the course of another step.
+    pub const fn is_step(&self) -> bool {
+        self.run.is_some()
+    }
+
     pub fn named(name: &str) -> Option<&'static Pass> {
         PASSES.iter().find(|pass| pass.name == name)
     }

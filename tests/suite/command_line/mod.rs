@@ -2,6 +2,8 @@
 
 mod assembler;
 mod bench;
+mod dump;
+mod explain;
 mod launcher;
 mod memory;
 mod options;
@@ -20,6 +22,8 @@ use crate::support::{jdks, project};
 pub fn add_to(plan: &mut Plan) {
     assembler::add_to(plan);
     bench::add_to(plan);
+    dump::add_to(plan);
+    explain::add_to(plan);
     launcher::add_to(plan);
     memory::add_to(plan);
     options::add_to(plan);

@@ -22,7 +22,8 @@ Examples:
   cortado Hello.java
   cortado -Xmx64m -cp out com.example.Main input.txt
   cortado -jar app.jar
-  cortado asm Hello.j -d out";
+  cortado dump --method Fibonacci.fib examples/Fibonacci.j
+  cortado explain --html report.html Main.java";
 
 /// A small JVM that shows its work
 #[derive(Debug, Parser)]
@@ -31,6 +32,12 @@ pub enum Command {
     /// Run a program; the word `run` may be left out
     #[command(after_help = EXAMPLES)]
     Run(Invocation),
+    /// Run a program and print the last compilation of some methods
+    #[command(after_help = DUMP_EXAMPLES)]
+    Dump(Dump),
+    /// Run a program and say what the JIT did and did not do, and why
+    #[command(after_help = EXPLAIN_EXAMPLES)]
+    Explain(Explain),
     /// Time a program, or the benchmarks of a JMH class, on each tier
     #[command(after_help = BENCH_EXAMPLES)]
     Bench(Bench),

@@ -1,11 +1,27 @@
 //! The options of the commands that report on a program.
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum, value_parser};
+use cortado_inspect::dump::Stage;
+use cortado_inspect::explain::Denied;
 use cortado_runtime::Tier;
 
 use super::run_options::{Invocation, one_of, optimization};
+
+pub const DUMP_EXAMPLES: &str = "\
+Examples:
+  cortado dump --method Fibonacci.fib examples/Fibonacci.j
+  cortado dump --method 'Parser.*' --stage ir:escape Main.java input.txt
+  cortado dump --method getX --dont-inline getX --tier baseline -cp out Main";
+
+pub const EXPLAIN_EXAMPLES: &str = "\
+Examples:
+  cortado explain --html report.html Main.java
+  cortado explain --method Parser.next --deny allocation,deopt -cp out Main
+  cortado explain --format json Main.java > before.json
+  cortado explain --compare before.json Main.java";
 
 pub const BENCH_EXAMPLES: &str = "\
 For a class written for JMH, ARGS choose the benchmarks whose names contain one of them.
@@ -40,6 +56,59 @@ pub enum Format {
     #[default]
     Text,
     Json,
+}
+
+#[derive(Debug, Args)]
+pub struct SourcePath {
+    /// Folders with the source files of a program that is given as classes, separated by colons
+    #[arg(long, value_name = "PATH")]
+    pub source_path: Option<OsString>,
+}
+
+#[derive(Debug, Args)]
+pub struct Dump {
+    /// The methods to print: Class.method, with * as a wildcard
+    #[arg(long, value_name = "PATTERN")]
+    pub method: String,
+    /// bytecode, ir (final), ir:build, ir:PASS, ir:all, clif or asm
+    #[arg(long, default_value = "asm")]
+    pub stage: Stage,
+    #[command(flatten)]
+    pub sources: SourcePath,
+    #[command(flatten)]
+    pub invocation: Invocation,
+}
+
+#[derive(Debug, Args)]
+pub struct Explain {
+    /// The methods to tell of: Class.method, with * as a wildcard [default: the program's own]
+    #[arg(long, value_name = "PATTERN")]
+    pub method: Option<String>,
+    /// How many methods to tell of [default: 10]
+    #[arg(long, value_name = "N")]
+    pub top: Option<usize>,
+    /// Show cold methods and routine remarks too
+    #[arg(long)]
+    pub all: bool,
+    /// Also write a page with source, bytecode, IR and assembly side by side
+    #[arg(long, value_name = "FILE")]
+    pub html: Option<PathBuf>,
+    /// Exit with 3 if the optimized code of --method does one of these
+    #[arg(long, value_name = "WHAT,...", value_delimiter = ',', requires = "method", value_parser = one_of(&Denied::ALL, Denied::name))]
+    pub deny: Vec<Denied>,
+    /// Show only the decisions that differ from a run that was saved with --format json
+    #[arg(long, value_name = "FILE.json")]
+    pub compare: Option<PathBuf>,
+    #[command(flatten)]
+    pub format: Formatted,
+    #[command(flatten)]
+    pub sources: SourcePath,
+    #[command(flatten)]
+    pub invocation: Invocation,
+}
+
+impl Explain {
+    pub const DEFAULT_TOP: usize = 10;
 }
 
 #[derive(Debug, Args)]

@@ -45,6 +45,9 @@ pub struct Invocation {
     /// At exit, write counts of allocation, collection and compilation as JSON
     #[arg(long, value_name = "FILE")]
     pub stats: Option<PathBuf>,
+    /// Name compiled code for Linux's perf, in /tmp/perf-PID.map
+    #[arg(long)]
+    pub perf_map: bool,
     /// Folders and jars, separated by colons; also -cp and -classpath
     #[arg(long, value_name = "PATH")]
     pub class_path: Option<OsString>,
@@ -139,6 +142,7 @@ impl Invocation {
             self.stress.iter().filter_map(|mode| Some(format!("--stress={}", mode.to_possible_value()?.get_name()))),
         );
         own.extend(self.synchronous.then(|| "--synchronous".into()));
+        own.extend(self.perf_map.then(|| "--perf-map".into()));
         own.extend(self.eager_modules.then(|| "--eager-modules".into()));
         let jdk = self.jdk.iter().flat_map(|jdk| ["--jdk".into(), jdk.clone()]);
         own.into_iter().map(OsString::from).chain(jdk).chain(self.java_options()).collect()

@@ -3,6 +3,7 @@
 mod about;
 mod assembler;
 mod bench;
+mod compiler;
 mod memory;
 
 use std::process::ExitCode;
@@ -14,6 +15,8 @@ use crate::launch::Launch;
 pub fn execute(command: Command) -> Result<ExitCode> {
     match command {
         Command::Run(invocation) => return Launch::new(&invocation)?.start()?.run(),
+        Command::Dump(arguments) => return compiler::dump(&arguments),
+        Command::Explain(arguments) => return compiler::explain(&arguments),
         Command::Heap(arguments) => return memory::heap(&arguments),
         Command::Bench(arguments) => bench::bench(&arguments),
         Command::Layout(arguments) => memory::layout(&arguments),

@@ -65,6 +65,14 @@ pub fn source_of(target: &Target) -> Option<&Path> {
     text.lines().any(|line| line.contains("import") && line.contains("org.openjdk.jmh.")).then_some(path)
 }
 
+/// Whether the class with this internal name is one of those that run a benchmark, and not the user's.
+pub(crate) fn is_supplied(class: &str) -> bool {
+    let outermost = class.rsplit('/').next().and_then(|name| name.split('$').next());
+    class.starts_with("org/openjdk/jmh/")
+        || class.starts_with("cortado/bench/")
+        || outermost == generate::FILE_NAME.strip_suffix(".java")
+}
+
 impl Suite {
     pub fn open(source: &Path, class_path: Option<&OsStr>, jdk: Option<&Jdk>) -> Result<Self, JmhError> {
         let jdk = jdk.ok_or_else(|| JmhError::NoJdk(source.to_owned()))?;

@@ -102,7 +102,12 @@ fn find(vm: &Vm, loader: LoaderRef, own: &[String], name: &str) -> JavaResult<Op
             candidates.push(internal.clone());
         }
     }
-    candidates.iter().find_map(|candidate| vm.try_load_class(loader, candidate).transpose()).transpose()
+    // The embedded library throws for a class of the JDK that it lacks, and a guess is not worth that error.
+    let load = |candidate: &String| match vm.try_load_class(loader, candidate) {
+        Err(_) if !dotted(name).starts_with(".java.") && candidate.starts_with("java/") => None,
+        loaded => loaded.transpose(),
+    };
+    candidates.iter().find_map(load).transpose()
 }
 
 /// The lengths in `[10][]`.

@@ -272,6 +272,11 @@ impl Graph {
 
     /// The remark in a user's words.
     pub fn message(&self, remark: &Remark) -> String {
+        self.message_naming(remark, |at| format!("{}@{}", self.symbols.method_name(self.method_at(at)), at.bci))
+    }
+
+    /// The same, with other places named by `place`.
+    pub fn message_naming(&self, remark: &Remark, place: impl Fn(Position) -> String) -> String {
         let mut parts = remark.reason.template().split("{}");
         let mut message = parts.next().unwrap_or_default().to_owned();
         for (part, detail) in parts.zip(&remark.details) {
@@ -279,7 +284,7 @@ impl Graph {
                 Detail::Class(class) => self.symbols.class_name(class),
                 Detail::Field(field) => self.symbols.field_name(field),
                 Detail::Method(method) => self.symbols.method_name(method),
-                Detail::Position(at) => format!("{}@{}", self.symbols.method_name(self.method_at(at)), at.bci),
+                Detail::Position(at) => place(at),
                 Detail::Trap(reason) => reason.name().to_owned(),
                 Detail::Number(number) => number.to_string(),
                 Detail::Text(text) => text.to_owned(),

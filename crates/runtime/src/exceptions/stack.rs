@@ -7,7 +7,7 @@ use cortado_classfile::Bci;
 use crate::threads::{Activation, Thread};
 use crate::{MethodRef, Thrown, Vm};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Frame {
     pub method: MethodRef,
     /// Zero in a native.
@@ -50,6 +50,16 @@ impl Vm {
             ControlFlow::Continue(())
         });
         frames
+    }
+
+    /// The newest frames, newest first, if a thread is running and is in the interpreter.
+    pub fn interpreted_frames(&self, limit: usize) -> Vec<Frame> {
+        let newest = self.running_thread().and_then(|thread| thread.stacks.activations().last().copied());
+        if let Some(Activation::Interpreted(frames)) = newest {
+            frames.frames().take(limit).collect()
+        } else {
+            Vec::new()
+        }
     }
 
     /// The handler in `method` for an exception that comes out of the instruction at `bci`. If the class that a handler

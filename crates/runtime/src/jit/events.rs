@@ -6,12 +6,12 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use cortado_codegen::{CompileError, Dumps};
-use cortado_ir::{Graph, TrapReason};
+use cortado_ir::{Graph, MethodId, TrapReason};
 use cortado_optimizer::Bailout;
 
 use super::queue::Task;
 use crate::exceptions::Frame;
-use crate::{ClassRef, FieldRef};
+use crate::{ClassRef, FieldRef, MethodRef};
 
 #[derive(Clone)]
 pub struct Compilation {
@@ -30,7 +30,15 @@ pub struct Inspection {
     pub steps: Vec<Step>,
 }
 
+impl Inspection {
+    /// The method that an id in the graph stands for.
+    pub fn method(&self, id: MethodId) -> MethodRef {
+        super::keys::method_of(self.graph.symbols[id].key)
+    }
+}
+
 /// The graph after one step of the optimizer.
+#[derive(Clone)]
 pub struct Step {
     pub name: &'static str,
     pub graph: Graph,

@@ -82,6 +82,10 @@ impl Vm {
         unsafe { running.as_ref() }
     }
 
+    pub(crate) fn running_thread(&self) -> Option<&Thread> {
+        self.scheduler.running.get().is_some().then(|| self.thread())
+    }
+
     pub fn current_thread(&self) -> ThreadRef {
         self.scheduler.threads.borrow()[&self.thread().id()].clone()
     }
