@@ -80,6 +80,7 @@ pub const PASSES: &[Pass] = &[
     Pass::new("hoist", motion::hoist::run, "move invariant arithmetic, loads and guards out of loops"),
     Pass::new("sink", motion::sink::run, "move work into the branch that uses it"),
     Pass::new("induction", loops::induction::run, "merge counters, and compute the results of loops that only count"),
+    Pass::new("strip-mine", loops::strip_mine::run, "run a loop with a long counter in strips that an int counts"),
     Pass::new("unswitch", loops::unswitch::run, "make two loops of one that branches on an invariant").after(&["hoist"]),
     Pass::new("range-checks", loops::range_checks::run, "check an index once for a whole loop").after(&["hoist"]),
     Pass::new("peel", loops::peel::run, "run a special first iteration ahead of its loop").after(&["hoist"]),
@@ -112,7 +113,7 @@ const PIPELINE: &[&[&str]] = &[
 
     // Loops and code motion
     &["hoist", "induction", "unswitch"], CLEAN_UP,
-    &["hoist", "unswitch", "hoist", "range-checks", "hoist", "peel"], CLEAN_UP,
+    &["hoist", "unswitch", "hoist", "strip-mine", "range-checks", "hoist", "peel"], CLEAN_UP,
     &["loads", "hoist", "polls", "dead-stores", "promote", "sink", "split-range"], CLEAN_UP,
     &["polls", "vectorize", "unroll"], CLEAN_UP,
     &["sink", "rotate"], CLEAN_UP,

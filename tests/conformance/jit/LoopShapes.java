@@ -154,11 +154,22 @@ public class LoopShapes {
         return sum;
     }
 
+    static long longCounter(int[] a, Box box, int from, int to, int k) {
+        long sum = 0, base = k % 3 == 0 ? 0 : k % 3 == 1 ? Long.MAX_VALUE - MAX : Long.MIN_VALUE - MIN;
+        for (long i = base + from; i < base + to; i++) {
+            sum = sum * 3 + i;
+        }
+        for (long i = to - 1; i >= from; i -= 2) {
+            sum += a[(int) i]++;
+        }
+        return sum;
+    }
+
     public static void main(String[] args) {
         Loop[] loops = {LoopShapes::specialCase, LoopShapes::firstAndLast, LoopShapes::twoHalves,
             LoopShapes::stepsOverItsCase, LoopShapes::firstTimeFlag, LoopShapes::invariantBranches, LoopShapes::chain,
             LoopShapes::severalExits, LoopShapes::testAtBottom, LoopShapes::endsMeet, LoopShapes::onlyCounts,
-            LoopShapes::remainders, LoopShapes::shortAndFixed, LoopShapes::catchesInside};
+            LoopShapes::remainders, LoopShapes::shortAndFixed, LoopShapes::catchesInside, LoopShapes::longCounter};
         int[][] ranges = {{0, 0}, {9, 2}, {4, 5}, {1, 9}, {1, 10}, {3, 64}, {1, LENGTH}, {-1, 50}, {50, LENGTH + 1},
             {MAX - 40, MAX}, {MAX - 41, MAX - 1}, {MIN + 3, MIN + 40}, {MAX, MIN + 1}};
         Box box = new Box();

@@ -87,6 +87,7 @@ reasons! {
     MergedCounters = "merged-counters", applied, "counters that move in step share one variable";
     ClosedForm = "closed-form", applied, "the loop only counts, so its results are computed directly";
     CounterMayWrap = "counter-may-wrap", declined, "the loop only counts, but its counter might wrap round";
+    StripMined = "strip-mined", applied, "the loop's long counter advances in strips that an int counts";
     ProvenByLoop = "proven-by-loop", applied, "the loop's range decides this test";
     CheckedAhead = "checked-ahead", applied, "this check is made once for the loop's whole range";
     UnsteadyIndex = "unsteady-index", declined, "this index does not move by a constant step within a fixed length";

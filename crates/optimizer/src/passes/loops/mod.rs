@@ -13,6 +13,7 @@ pub mod polls;
 pub mod range_checks;
 pub mod rotate;
 pub mod split_range;
+pub mod strip_mine;
 pub mod unroll;
 pub mod unroll_fully;
 pub mod unswitch;

@@ -89,16 +89,14 @@ fn split_at(
 
 fn apply(graph: &mut Graph, cx: &mut Context<'_>, body: &Body<'_>, plan: Plan) {
     let mut gate = Gate::open(graph, cx, body);
-    let outer = gate.start_loop();
-    gate.emit.graph[outer].state = gate.state();
-    for (stretch, share) in &plan.stretches {
-        let changes = Changes { outcomes: stretch.outcomes.clone(), keeps_polls: true, ..Changes::default() };
-        gate.front_loop(stretch, 1, body.trips * share, |gate| gate.copy_iteration(&changes));
-    }
+    gate.within_header(|gate| {
+        for (stretch, share) in &plan.stretches {
+            let changes = Changes { outcomes: stretch.outcomes.clone(), keeps_polls: true, ..Changes::default() };
+            gate.front_loop(stretch, 1, body.trips * share, |gate| gate.copy_iteration(&changes));
+        }
+    });
     gate.close();
-    body.nest.latch(body.id).edge_mut(graph).target = outer;
-    graph[body.header].state = None;
-    leave_remainder(graph, body, &plan.counted, 0.5);
+    leave_remainder(graph, body, plan.counted.test, 0.5);
     for (test, reason) in plan.remarks {
         cx.remark(graph, graph[test].position, reason, &[]);
     }

@@ -71,7 +71,7 @@ fn apply(graph: &mut Graph, cx: &mut Context<'_>, body: &Body<'_>, Plan { counte
     });
     gate.close();
     graph[header].is_settled = true;
-    leave_remainder(graph, body, &counted, copies as f32 / 2.0);
+    leave_remainder(graph, body, counted.test, copies as f32 / 2.0);
     cx.remark(graph, body.position, Reason::Unrolled, &[Detail::Number(copies)]);
 }
 

@@ -99,6 +99,16 @@ impl<'a> Body<'a> {
         (self.contains(yes.target) != self.contains(no.target)).then(|| self.contains(yes.target))
     }
 
+    /// The ways out that every iteration passes, each with its block and the outcome that stays. A loop that has never
+    /// been seen to end has guards in their place.
+    pub fn exit_tests<'g>(&'g self, graph: &'g Graph) -> impl Iterator<Item = (Block, Value, bool)> + 'g {
+        let has_exit = self.nest.loops.exits(graph, self.id).next().is_some();
+        self.insts(graph).filter(|&(block, _)| self.always_runs(block)).filter_map(move |(block, inst)| match graph[inst].op {
+            Op::Guard { expect, reason: TrapReason::UntakenBranch } if !has_exit => Some((block, inst, expect)),
+            _ => Some((block, inst, self.staying_outcome(graph, block, inst)?)),
+        })
+    }
+
     /// Whether no cycle of any sort lies within an iteration.
     pub fn is_innermost(&self, graph: &Graph) -> bool {
         let repeats = |from, to| to != self.header && self.contains(to) && self.nest.cfg.is_retreating(from, to);

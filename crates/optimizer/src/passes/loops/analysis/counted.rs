@@ -1,6 +1,6 @@
 //! Loops that end when two progressions meet, as in `i < n`, `i >= 0`, `i != n` or `i < j`.
 
-use cortado_ir::{Block, Condition, Graph, Op, Reason, TrapReason, Value};
+use cortado_ir::{Block, Condition, Graph, Reason, Value};
 
 use super::body::Body;
 use super::comparison::Comparison;
@@ -25,14 +25,7 @@ pub struct Counted {
 
 impl Counted {
     pub fn of(graph: &Graph, body: &Body<'_>) -> Verdict<Counted> {
-        let has_exit = body.nest.loops.exits(graph, body.id).next().is_some();
-        let mut tests = body.insts(graph).filter(|&(block, _)| body.always_runs(block));
-        let counted = tests.find_map(|(block, inst)| match graph[inst].op {
-            Op::Guard { expect, reason: TrapReason::UntakenBranch } if !has_exit => {
-                Counted::by(graph, body, block, inst, expect)
-            }
-            _ => Counted::by(graph, body, block, inst, body.staying_outcome(graph, block, inst)?),
-        });
+        let counted = body.exit_tests(graph).find_map(|(block, test, stay)| Counted::by(graph, body, block, test, stay));
         counted.ok_or(Refusal::Because(Reason::NotCounted))
     }
 

@@ -57,7 +57,7 @@ impl Linear {
     }
 
     pub fn is_modest_factor(factor: i64) -> bool {
-        factor.abs() <= LARGEST_FACTOR
+        (-LARGEST_FACTOR..=LARGEST_FACTOR).contains(&factor)
     }
 
     /// The sum with another in the place of each value.

@@ -149,11 +149,13 @@ impl Gate<'_, '_> {
 }
 
 /// Notes that front loops leave the loop only about `trips` iterations, so that no pass spends more code on it.
-pub fn leave_remainder(graph: &mut Graph, body: &Body<'_>, counted: &Counted, trips: f32) {
+pub fn leave_remainder(graph: &mut Graph, body: &Body<'_>, test: Value, trips: f32) {
     graph[body.header].is_settled = true;
-    if graph[counted.test].op == Op::Branch {
-        let (edges, leaves) = (&mut graph[counted.block].edges, 1.0 / (1.0 + trips));
-        edges[usize::from(counted.stay)].probability = leaves;
-        edges[usize::from(!counted.stay)].probability = 1.0 - leaves;
+    if let Some(block) = body.nest.placement.block(test).filter(|_| graph[test].op == Op::Branch) {
+        // The back edge may by now lead to a new header, so it is the exit that is recognised.
+        let leaves = |target| body.nest.cfg.is_reachable(target) && !body.contains(target);
+        for edge in &mut graph[block].edges {
+            edge.probability = if leaves(edge.target) { 1.0 } else { trips } / (1.0 + trips);
+        }
     }
 }

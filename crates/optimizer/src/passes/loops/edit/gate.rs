@@ -52,6 +52,15 @@ impl<'a, 'vm> Gate<'a, 'vm> {
         header
     }
 
+    /// Adds code that every iteration of the loop starts with, under a new header.
+    pub fn within_header(&mut self, fill: impl FnOnce(&mut Self)) {
+        let header = self.start_loop();
+        self.emit.graph[header].state = self.state();
+        fill(self);
+        self.body.nest.latch(self.body.id).edge_mut(self.emit.graph).target = header;
+        self.emit.graph[self.body.header].state = None;
+    }
+
     /// Takes `edge` if the condition comes out as `outcome`, and otherwise goes on.
     pub fn leave_if(&mut self, condition: Value, outcome: bool, edge: Edge) {
         let next = self.emit.new_block();

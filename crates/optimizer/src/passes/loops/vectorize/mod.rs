@@ -71,6 +71,6 @@ fn apply(graph: &mut Graph, cx: &mut Context<'_>, body: &Body<'_>, Plan { counte
     }
     gate.join(scalar);
     gate.close();
-    leave_remainder(graph, body, &counted, width as f32 / 2.0);
+    leave_remainder(graph, body, counted.test, width as f32 / 2.0);
     cx.remark(graph, body.position, Reason::Vectorized, &[Detail::Number(width)]);
 }
