@@ -115,11 +115,12 @@ const PIPELINE: &[&[&str]] = &[
     &["hoist", "induction", "unswitch"], CLEAN_UP,
     &["hoist", "unswitch", "hoist", "strip-mine", "range-checks", "hoist", "peel"], CLEAN_UP,
     &["loads", "hoist", "polls", "dead-stores", "promote", "sink", "split-range"], CLEAN_UP,
+    &["selects"], CLEAN_UP,
     &["polls", "vectorize", "unroll"], CLEAN_UP,
     &["sink", "rotate"], CLEAN_UP,
 
     // Lowering
-    &["selects", "strength", "simplify-flow", "fold", "value-numbering", "dead-code"],
+    &["strength", "simplify-flow", "fold", "value-numbering", "dead-code"],
     &["fresh-stores"],
 ];
 

@@ -36,6 +36,13 @@ public class LibraryIntrinsics {
                 Math.pow(x, 2), Math.min((float) x, (float) y), Math.abs((float) y));
     }
 
+    // The last bit of each result is the VM's to choose.
+    static long functions(long n) {
+        double x = DOUBLES[(int) n & 7], y = DOUBLES[(int) n >> 3 & 7];
+        return bits((float) Math.sin(x), (float) Math.cos(x), (float) Math.tan(x), (float) Math.exp(x), (float) Math.log(x),
+                (float) Math.log10(x), (float) Math.pow(x, y), Math.pow(1, y), Math.pow(-1, y), Math.pow(10, n & 15));
+    }
+
     static long integers(long n) {
         int i = (int) (n >> (n & 63));
         return Integer.bitCount(i) + 3L * Long.bitCount(n) + 5L * Integer.numberOfLeadingZeros(i)
@@ -69,6 +76,7 @@ public class LibraryIntrinsics {
 
     public static void main(String[] args) {
         run("floats", LibraryIntrinsics::floats);
+        run("functions", LibraryIntrinsics::functions);
         run("integers", LibraryIntrinsics::integers);
         run("classes", LibraryIntrinsics::classes);
         run("index", n -> Objects.checkIndex((int) n % 3 + 1000, (n & 0xFFF0) == 0 ? -1 : (n & 0xFF0) == 0 ? 1000 : 2000));

@@ -78,15 +78,12 @@ impl Routine {
             Self::DirtyCards => dirty_cards as *const (),
             Self::CountReceiver => count_receiver as *const (),
             Self::Kernel(kernel) => super::kernels::function(kernel),
-            Self::Leaf(LeafRoutine::Remainder) => remainder as *const (),
+            Self::Leaf(leaf) => leaf.function() as *const (),
         };
         function.addr()
     }
 }
 
-extern "sysv64" fn remainder(dividend: f64, divisor: f64) -> f64 {
-    dividend % divisor
-}
 
 /// Copies with a pair of moves that overlap in the middle, for a size between one and two moves.
 macro_rules! copy_by_pair {

@@ -126,14 +126,6 @@ impl Condition {
 }
 
 named_enum! {
-    /// A pure function that the runtime supplies. It never reaches a safepoint.
-    LeafRoutine {
-        /// `(double, double) -> double`, as `drem`. It is exact, so `frem` uses it too.
-        Remainder = "remainder",
-    }
-}
-
-named_enum! {
     /// Work for the runtime that may collect and throw. It is called like a Java method, with an `InCall` state.
     Routine {
         /// `(hub, int...) -> ref`: one length for each dimension to allocate.

@@ -3,9 +3,10 @@
 //! Operations check nothing. An object operand is never null, an index is in bounds and a length is not negative,
 //! because a guard or a branch came first.
 
-use super::arithmetic::{BinaryOp, Condition, LeafRoutine, Routine, UnaryOp};
+use super::arithmetic::{BinaryOp, Condition, Routine, UnaryOp};
 use super::ids::{ClassId, FieldId, MethodId, ShapeId};
 use super::kernel::Kernel;
+use super::leaf::LeafRoutine;
 use super::trap::TrapReason;
 use super::types::{Constant, Element};
 
@@ -46,6 +47,7 @@ pub enum Op {
     Blend(Condition),
 
     /// `[condition]`: deoptimises unless the condition's truth is `expect`. Has a `Before` state.
+    /// The state of one for an untaken branch is past that branch, so it must fail only when its condition says so.
     Guard { expect: bool, reason: TrapReason },
     /// Does nothing and never moves. As a dependency it stands for all that is known at its place, such as the branch
     /// taken to get there. A guard that is proven to pass becomes one. The back end never sees it.

@@ -1,6 +1,6 @@
 //! Algebra. Constants go to the right of an operator, and integer subtraction of one becomes addition.
 
-use cortado_ir::{BinaryOp, Condition, Constant, Element, Kind, Op, UnaryOp, Value};
+use cortado_ir::{BinaryOp, Condition, Constant, Element, Kind, LeafRoutine, Op, UnaryOp, Value};
 
 use super::Emitter;
 use crate::evaluate;
@@ -136,6 +136,18 @@ impl Emitter<'_, '_> {
         let (same, down) = self.constant_operand_of(right, BinaryOp::UnsignedShr)?;
         let bits = if self.graph.kind(x) == Kind::Int { 32 } else { 64 };
         (x == same && up + down == bits && up % bits != 0).then(|| self.binary_with(BinaryOp::RotateLeft, x, up))
+    }
+
+    pub(super) fn simplify_leaf(&mut self, routine: LeafRoutine, operands: &[Value]) -> Option<Value> {
+        let number = |operand: Option<&Value>| match self.graph.as_constant(*operand?)? {
+            Constant::Double(bits) => Some(f64::from_bits(bits)),
+            _ => None,
+        };
+        match (number(operands.first()), number(operands.last())?) {
+            (Some(x), y) => Some(self.graph.constant(Constant::double(routine.function()(x, y)))),
+            (None, 2.0) if routine == LeafRoutine::Pow => Some(self.binary(BinaryOp::Mul, operands[0], operands[0])),
+            _ => None,
+        }
     }
 
     /// What reading back gives once an `int` has been stored as `element`.

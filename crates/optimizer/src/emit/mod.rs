@@ -80,6 +80,7 @@ impl<'a, 'vm> Emitter<'a, 'vm> {
             (Op::Unary(op), &[x]) => self.simplify_unary(op, x, inst.ty.kind),
             (Op::Binary(op), &[x, y]) => self.simplify_binary(op, x, y),
             (Op::Compare(condition), &[x, y]) => self.simplify_comparison(condition, x, y),
+            (Op::Leaf(routine), operands) => self.simplify_leaf(routine, operands),
             (Op::Select, &[condition, x, y]) => self.simplify_select(condition, x, y),
             _ => self.simplify_object_op(inst),
         }

@@ -2,6 +2,7 @@
 
 mod class;
 mod class_loader;
+mod math;
 mod module;
 mod numbers;
 mod object;
@@ -18,6 +19,7 @@ use super::table::ClassNatives;
 pub(super) const FILES: &[&[ClassNatives]] = &[
     class::NATIVES,
     class_loader::NATIVES,
+    math::NATIVES,
     module::NATIVES,
     numbers::NATIVES,
     object::NATIVES,

@@ -11,7 +11,7 @@
 //! effects and depend on no check of their own. A lopsided branch stays, because the processor predicts it and need not
 //! wait for its condition. So does a choice between floats, for which x86-64 has no conditional move.
 
-use cortado_ir::{BinaryOp, Block, Cfg, Edge, Graph, Kind, Memory, Op, Position, Reason, Value, Values};
+use cortado_ir::{BinaryOp, Block, Cfg, Condition, Edge, Graph, Kind, Memory, Op, Position, Reason, Value, Values};
 use cranelift_entity::SecondaryMap;
 
 use crate::context::Context;
@@ -90,7 +90,13 @@ fn judge(graph: &Graph, block: Block, [first, second]: &[Side; 2]) -> Result<(),
     let is_truth =
         |(&a, &b)| matches!((graph.as_integer(a), graph.as_integer(b)), (Some(0), Some(1)) | (Some(1), Some(0)));
     let cost = first.insts.len() + second.insts.len() + choices().count();
-    if cost <= 1 && choices().all(is_truth) {
+    let test = &graph[graph[graph.terminator(block)].args[0]];
+    let is_extreme = |(&a, &b)| {
+        let is_ordering = matches!(test.op, Op::Compare(Condition::Lt | Condition::Le | Condition::Gt | Condition::Ge));
+        is_ordering && graph.kind(a).is_integer() && (test.args[..] == [a, b] || test.args[..] == [b, a])
+    };
+    // A truth value, a minimum and a maximum are single operations, which other passes can work with.
+    if cost <= 1 && choices().all(|choice| is_truth(choice) || is_extreme(choice)) {
         Ok(())
     } else if graph[block].edges.iter().any(|edge| edge.probability < LEAST_PROBABILITY) {
         Err(Reason::PredictableBranch)

@@ -1,6 +1,6 @@
 //! Arithmetic that the processor has an instruction for.
 
-use cortado_ir::{BinaryOp, Condition, Constant, Op, UnaryOp};
+use cortado_ir::{BinaryOp, Condition, LeafRoutine, Op, UnaryOp};
 
 use super::{Expanded, Expansion, Intrinsic, Stop};
 
@@ -16,7 +16,7 @@ pub fn find(class: &str, name: &str, descriptor: &str) -> Option<Intrinsic> {
         ("Math", "multiplyHigh") => |call| binary(call, BinaryOp::MulHigh),
         ("Math", "unsignedMultiplyHigh") => |call| binary(call, BinaryOp::UnsignedMulHigh),
         ("Math", "fma") => |call| Ok(Some(call.emit.op(Op::Fma, &call.site.args, call.site.result))),
-        ("Math", "pow") => square,
+        ("Math", "sin" | "cos" | "tan" | "exp" | "log" | "log10" | "pow") => leaf,
         ("Integer" | "Long", "bitCount") => |call| unary(call, UnaryOp::BitCount),
         ("Integer" | "Long", "numberOfLeadingZeros") => |call| unary(call, UnaryOp::LeadingZeros),
         ("Integer" | "Long", "numberOfTrailingZeros") => |call| unary(call, UnaryOp::TrailingZeros),
@@ -46,13 +46,9 @@ fn rotate_right(call: &mut Expansion<'_, '_, '_>) -> Expanded {
     Ok(Some(call.binary(BinaryOp::RotateLeft, x, count)))
 }
 
-/// The library computes `pow(x, 2)` as `x * x` too.
-fn square(call: &mut Expansion<'_, '_, '_>) -> Expanded {
-    let (x, exponent) = (call.arg(0), call.arg(1));
-    if call.graph.as_constant(exponent) != Some(Constant::double(2.0)) {
-        return Err(Stop::Declined);
-    }
-    Ok(Some(call.binary(BinaryOp::Mul, x, x)))
+fn leaf(call: &mut Expansion<'_, '_, '_>) -> Expanded {
+    let routine = LeafRoutine::from_name(&call.graph.symbols[call.target].name).ok_or(Stop::Declined)?;
+    Ok(Some(call.emit.op(Op::Leaf(routine), &call.site.args, call.site.result)))
 }
 
 /// `(index, length, ...)`: the same one comparison as an array's bounds check, so that the same passes remove it.
