@@ -14,6 +14,8 @@ pub struct Context<'a> {
     pub request: Request<'a>,
     /// The name that remarks are filed under.
     pub pass: &'static str,
+    /// How many more times the running pass appears in the pipeline.
+    pub(crate) turns_left: usize,
     pub(crate) calls: Calls,
     /// The constant arrays whose elements never change once they are not zero.
     pub(crate) stable_arrays: FxHashSet<ObjectId>,
@@ -29,9 +31,12 @@ impl<'a> Context<'a> {
             vm,
             request,
             pass: "",
+            turns_left: 0,
             calls: Calls::default(),
             stable_arrays: FxHashSet::default(),
-            bodies: FxHashMap::default(), selections: FxHashMap::default(), unique_targets: FxHashMap::default(),
+            bodies: FxHashMap::default(),
+            selections: FxHashMap::default(),
+            unique_targets: FxHashMap::default(),
             traps: FxHashMap::default(),
         }
     }

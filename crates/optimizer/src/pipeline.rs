@@ -104,6 +104,8 @@ const PIPELINE: &[&[&str]] = &[
     CLEAN_UP,
     &["inline", "loads"], CLEAN_UP,
     &["inline", "loads"], CLEAN_UP,
+    &["inline", "loads"], CLEAN_UP,
+    &["inline", "loads"], CLEAN_UP,
     &["inline"], CLEAN_UP,
 
     // Allocation and memory
@@ -142,9 +144,11 @@ impl<'a, 'vm> Driver<'a, 'vm> {
     pub fn run_passes(&mut self, graph: &mut Graph, passes: impl IntoIterator<Item = &'static Pass>) {
         let mut changes = 0;
         let mut changes_at_last_turn = FxHashMap::default();
-        for pass in passes {
+        let passes = Vec::from_iter(passes);
+        for (index, pass) in passes.iter().enumerate() {
             let Some(run) = pass.run.filter(|_| self.cx.is_enabled(pass.name)) else { continue };
             if changes_at_last_turn.insert(pass.name, changes) != Some(changes) {
+                self.cx.turns_left = passes[index + 1..].iter().filter(|later| later.name == pass.name).count();
                 changes += u32::from(self.step(graph, pass.name, run));
             }
         }

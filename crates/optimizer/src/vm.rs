@@ -54,6 +54,8 @@ pub struct Body {
     /// The method's index among those of its class file.
     pub index: usize,
     pub invocations: u32,
+    /// How many bytes of machine code it has been compiled to, with all that it inlined. Zero if it has not been.
+    pub compiled_size: u32,
     /// Where baseline code counts invocations, for [`cortado_ir::Op::CountHeat`].
     pub invocation_counter: u64,
     /// Where baseline code counts the iterations of all the method's loops, likewise.

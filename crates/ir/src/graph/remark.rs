@@ -42,6 +42,7 @@ reasons! {
     ExceptionConstructor = "exception-constructor", declined, "{} constructs an exception, which inlining cannot speed up";
     ColdCall = "cold-call", declined, "this call of {} seldom runs";
     CalleeTooLarge = "callee-too-large", declined, "{} is over the limit of {} bytes for a call this hot, at {}";
+    CompiledLarge = "compiled-large", declined, "{} is already compiled, to more than the {} bytes that a call this hot may take in";
     CallerFull = "caller-full", declined, "no room to inline {}: the caller is near its limit of {} IR values";
     ExactReceiver = "exact-receiver", applied, "the receiver's exact class is known, so this calls {}";
     FinalMethod = "final-method", applied, "{} is final";

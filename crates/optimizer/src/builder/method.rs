@@ -22,6 +22,8 @@ pub struct Method {
     /// For an OSR entry, the kind of each word of the interpreter's frame.
     pub osr_words: Vec<Word>,
     pub has_steady_branches: bool,
+    /// The bytes of bytecode that are left without the branches that have never been taken.
+    pub warm_size: u32,
 }
 
 impl From<CodeError> for Bailout {
@@ -49,7 +51,8 @@ impl Method {
         let (liveness, plan) = (Liveness::new(&code, &flow)?, Plan::new(&code, &flow, osr_bci)?);
         let lost_bets = body.sites.iter().filter(|site| site.traps.contains(TrapReason::UntakenBranch)).count();
         let has_steady_branches = lost_bets < MOST_LOST_BRANCH_BETS;
-        Ok(Method { id, body, flow, liveness, plan, osr_words, has_steady_branches })
+        let warm_size = warm_size(&body, &code, &flow)?;
+        Ok(Method { id, body, flow, liveness, plan, osr_words, has_steady_branches, warm_size })
     }
 
     pub fn code(&self) -> Code<'_> {
@@ -60,4 +63,24 @@ impl Method {
     pub fn block_at(&self, bci: Bci) -> usize {
         self.flow.block_index(bci).expect("the successors of reachable code are reachable")
     }
+}
+
+fn warm_size(body: &Body, code: &Code<'_>, flow: &ControlFlow) -> Result<u32, CodeError> {
+    let mut is_reached = vec![false; flow.blocks().len()];
+    let (mut pending, mut size) = (vec![0], 0);
+    while let Some(bci) = pending.pop() {
+        let Some(index) = flow.block_index(bci).filter(|&index| !std::mem::replace(&mut is_reached[index], true))
+        else {
+            continue;
+        };
+        let block = flow.blocks()[index];
+        let last = code.decode(block.last)?;
+        size += block.end - block.start;
+        match (last.instruction, &body.site(block.last).counts[..]) {
+            (Instruction::If { .. }, [0, (1..)]) => pending.push(last.next),
+            (Instruction::If { target, .. }, [(1..), 0]) => pending.push(target),
+            _ => pending.extend(last.successors()),
+        }
+    }
+    Ok(size)
 }

@@ -27,6 +27,14 @@ use crate::emit::{Emitter, Exit};
 const CALL_SIZE: u32 = 30;
 
 pub fn run(graph: &mut Graph, cx: &mut Context<'_>) -> bool {
+    cx.calls.is_last_turn = cx.turns_left == 0;
+    let changed = inline_calls(graph, cx);
+    // With nothing changed, there will be no next turn.
+    cx.calls.is_last_turn = true;
+    changed || inline_calls(graph, cx)
+}
+
+fn inline_calls(graph: &mut Graph, cx: &mut Context<'_>) -> bool {
     let entry = graph.entry;
     let mut queue = Queue::default();
     for block in graph.reverse_postorder() {

@@ -5,7 +5,7 @@
 //!    thrown away if a class that says otherwise is loaded.
 //! 3. The profile names the receivers. Each gets a test of its class, and its own copy of the call to inline.
 
-use cortado_ir::{Assumption, Block, ClassId, Detail, MethodFlags, MethodId, Reason, TrapReason, Type, Value};
+use cortado_ir::{Assumption, Block, ClassId, Detail, MethodFlags, MethodId, Op, Reason, TrapReason, Type, Value};
 use smallvec::{SmallVec, smallvec};
 
 use super::{CallSite, Exits, Refusal, Stage};
@@ -19,6 +19,8 @@ const LEAST_SHARE: f32 = 0.05;
 const LEAST_COVERAGE: f32 = 0.4;
 /// With no more targets than this, direct calls beat a virtual one even if they are not inlined.
 const MOST_DIRECT_CALLS: usize = 2;
+
+const LONGEST_CHAIN_OF_FIELDS: usize = 4;
 
 pub(super) enum Dispatch {
     Bound(MethodId, Reason),
@@ -122,7 +124,6 @@ impl Emitter<'_, '_> {
         let mut targets = self.profiled_targets(site.args[0], method, seen, named);
         let mut complete = may_guard && seen.others == 0;
         let is_monomorphic = complete && matches!(&targets[..], [only] if only.classes.len() == 1);
-        // Other passes may yet find the receiver's class, which would make a chain of tests a waste.
         if stage == Stage::Inlining && !(complete && targets.len() <= MOST_DIRECT_CALLS) {
             let all = targets.len();
             targets.retain(|target| {
@@ -137,7 +138,19 @@ impl Emitter<'_, '_> {
             self.refuse(site, Refusal { reason, details: [Detail::Method(method), classes, classes] });
             return None;
         }
-        (is_monomorphic || stage == Stage::Inlining).then_some(Dispatch::Profiled { targets, complete })
+        // Other passes may yet find the receiver's class, which would make a chain of tests a waste.
+        let is_due =
+            stage == Stage::Inlining && (self.cx.calls.is_last_turn || !self.is_held_by_new_object(site.args[0]));
+        (is_monomorphic || is_due).then_some(Dispatch::Profiled { targets, complete })
+    }
+
+    /// Whether the value is loaded from an object that this graph allocates, so that load elimination may find it.
+    fn is_held_by_new_object(&self, value: Value) -> bool {
+        let graph = &*self.graph;
+        let origin = |value| graph.unnarrowed(graph.resolve(value));
+        let holder = |&value: &Value| matches!(graph[value].op, Op::LoadField(_)).then(|| origin(graph[value].args[0]));
+        let mut holders = std::iter::successors(holder(&origin(value)), holder).take(LONGEST_CHAIN_OF_FIELDS);
+        holders.any(|holder| graph.effects(holder).allocates())
     }
 
     /// The most frequent first. A profile is shared by all callers, so it may name classes that cannot come here.

@@ -64,6 +64,8 @@ pub struct Calls {
     pub refusals: FxHashMap<(Position, Callee), Refusal>,
     /// The calls that take what is left over by an intrinsic or a chain of class tests, and so must not get another.
     side_paths: FxHashSet<(State, Callee)>,
+    /// Whether the `inline` pass is on its last turn, so that nothing may be put off.
+    pub is_last_turn: bool,
 }
 
 impl Emitter<'_, '_> {

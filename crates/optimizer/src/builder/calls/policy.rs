@@ -28,13 +28,18 @@ const DEEPEST_FORCED: usize = 64;
 const RECURSION_BYTES: u32 = 130;
 const MOST_RECURSIVE_COPIES: u32 = 2;
 
+/// The most machine code that a callee may already have been compiled to, for each byte of the allowance.
+const COMPILED_BYTES_PER_BYTE: u32 = 12;
+/// A callee is not even looked at if so large a share of it would have to be cold.
+const LEAST_WARM_SHARE: u32 = 4;
+
 impl Emitter<'_, '_> {
     /// The callee, if it should be inlined here.
     pub(super) fn inlinable(&mut self, site: &CallSite, target: MethodId, stage: Stage) -> Option<Rc<Method>> {
         if !self.cx.optimizes("inline") {
             return None;
         }
-        let verdict = self.judge(site, target, stage).and_then(|()| self.analysed(target).ok_or((Reason::NoBody, 0)));
+        let verdict = self.judge(site, target, stage);
         if let Err((reason, limit)) = verdict {
             let size = self.graph.symbols[target].code_size;
             let details = [Detail::Method(target), Detail::Number(limit.into()), Detail::Number(size.into())];
@@ -50,7 +55,7 @@ impl Emitter<'_, '_> {
     }
 
     /// An error gives the reason, and the limit that applied.
-    fn judge(&self, site: &CallSite, target: MethodId, stage: Stage) -> Result<(), (Reason, u32)> {
+    fn judge(&mut self, site: &CallSite, target: MethodId, stage: Stage) -> Result<Rc<Method>, (Reason, u32)> {
         let graph = &*self.graph;
         let (flags, size) = (graph.symbols[target].flags, graph.symbols[target].code_size);
         let is_forced = flags.contains(MethodFlags::FORCE_INLINE);
@@ -62,7 +67,7 @@ impl Emitter<'_, '_> {
         require(graph.inlining_chain(self.position).count() <= deepest, Reason::TooDeep, deepest as u32)?;
         require(graph.values.len() < LARGEST_GRAPH, Reason::CallerFull, LARGEST_GRAPH as u32)?;
         if is_forced && copies <= MOST_RECURSIVE_COPIES {
-            return Ok(());
+            return self.analysed(target);
         }
         // A small method that is met again is more often a shared wrapper than a true recursion.
         let most_copies = (RECURSION_BYTES / size).min(MOST_RECURSIVE_COPIES);
@@ -72,12 +77,19 @@ impl Emitter<'_, '_> {
         let allowance = ALLOWANCES.iter().find(|row| site.frequency >= row.0).map_or(TINY, |row| row.1);
         require(size <= TINY || allowance > TINY, Reason::ColdCall, TINY)?;
         if size <= SMALL {
-            return Ok(());
+            return self.analysed(target);
         }
         let allowance = if self.has_telling_argument(site) { allowance * 3 / 2 } else { allowance };
-        require(size <= allowance && stage == Stage::Inlining, Reason::CalleeTooLarge, allowance)?;
-        let room = FULL_GRAPH.saturating_sub(graph.values.len()) as u32;
-        require(size <= allowance * room * 2 / FULL_GRAPH as u32, Reason::CallerFull, FULL_GRAPH as u32)
+        require(size <= allowance * LEAST_WARM_SHARE && stage == Stage::Inlining, Reason::CalleeTooLarge, allowance)?;
+        let full = FULL_GRAPH as u32;
+        let room = full.saturating_sub(graph.values.len() as u32);
+        require(room > 0, Reason::CallerFull, full)?;
+        let method = self.analysed(target)?;
+        require(method.warm_size <= allowance, Reason::CalleeTooLarge, allowance)?;
+        require(method.warm_size <= allowance * room * 2 / full, Reason::CallerFull, full)?;
+        let most_code = allowance * COMPILED_BYTES_PER_BYTE;
+        require(method.body.compiled_size <= most_code, Reason::CompiledLarge, most_code)?;
+        Ok(method)
     }
 
     /// Whether an argument is a new object, which inlining may remove, or a constant one, which may fold the callee.
@@ -95,13 +107,13 @@ impl Emitter<'_, '_> {
         &*symbols[target].name == "<init>" && symbols.ancestors(symbols[target].holder).any(is_throwable)
     }
 
-    fn analysed(&mut self, target: MethodId) -> Option<Rc<Method>> {
+    fn analysed(&mut self, target: MethodId) -> Result<Rc<Method>, (Reason, u32)> {
         if let Some(known) = self.cx.calls.methods.get(&target) {
-            return known.clone();
+            return known.clone().ok_or((Reason::NoBody, 0));
         }
         let body = self.cx.body(&mut self.graph.symbols, target);
         let method = body.and_then(|body| Method::new(target, body, None).ok()).map(Rc::new);
         self.cx.calls.methods.insert(target, method.clone());
-        method
+        method.ok_or((Reason::NoBody, 0))
     }
 }

@@ -41,6 +41,7 @@ impl Answers<'_> {
             class: class.file.clone()?,
             index: method.index.into(),
             invocations: profile.invocations.get(),
+            compiled_size: method.jit.code(None).map_or(0, |code| code.installed.range().len() as u32),
             invocation_counter: profile.invocations.address() as u64,
             loop_counter: profile.back_edges.address() as u64,
             parameter_classes: method

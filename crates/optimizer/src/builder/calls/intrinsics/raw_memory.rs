@@ -121,7 +121,8 @@ fn wide_character(call: &mut Expansion<'_, '_, '_>) -> Expanded {
     let index = call.op(Op::Unary(UnaryOp::ZeroExtend), &[index], Type::LONG);
     let scaled = call.binary_with(BinaryOp::Shl, index, 1);
     let offset = call.binary_with(BinaryOp::Add, scaled, base.into());
-    let place = Place::Raw([bytes, offset], RawAccess { element: Element::Char, array: Some(Element::Byte), volatile: false });
+    let place =
+        Place::Raw([bytes, offset], RawAccess { element: Element::Char, array: Some(Element::Byte), volatile: false });
     let Some(&character) = call.site.args.get(2) else { return Ok(Some(call.load(place))) };
     call.store(place, character);
     Ok(None)
