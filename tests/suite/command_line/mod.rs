@@ -5,6 +5,7 @@ mod bench;
 mod dump;
 mod explain;
 mod launcher;
+mod library;
 mod memory;
 mod options;
 
@@ -25,6 +26,7 @@ pub fn add_to(plan: &mut Plan) {
     dump::add_to(plan);
     explain::add_to(plan);
     launcher::add_to(plan);
+    library::add_to(plan);
     memory::add_to(plan);
     options::add_to(plan);
 }
