@@ -1,6 +1,7 @@
 //! Tests of the whole product, with `java` as the oracle. `docs/testing.md` says how to add one and how to run a few.
 
 mod applications;
+mod class_files;
 mod command_line;
 mod conformance;
 mod embedding;
@@ -8,6 +9,7 @@ mod oracle;
 mod plan;
 #[path = "../support/mod.rs"]
 mod support;
+mod verifier;
 
 use std::process::ExitCode;
 
@@ -16,6 +18,8 @@ fn main() -> ExitCode {
     unsafe { support::isolate_environment() };
     let mut plan = plan::Plan::default();
     command_line::add_to(&mut plan);
+    class_files::add_to(&mut plan);
+    verifier::add_to(&mut plan);
     embedding::add_to(&mut plan);
     conformance::add_to(&mut plan);
     applications::add_to(&mut plan);
