@@ -10,16 +10,26 @@ use std::panic::{self, AssertUnwindSafe};
 use std::path::Path;
 use std::process::ExitStatus;
 use std::rc::Rc;
+use std::sync::mpsc;
+use std::thread;
+use std::time::Duration;
 
 use cortado_library::sources::{Program, Target};
 use cortado_library::{Jvm, Settings};
 use cortado_runtime::jit::Failure;
+use cortado_runtime::threads::Remote;
 use cortado_runtime::{Event, Options, Tier};
 
 /// Processor time, so that a busy machine causes no false alarm.
-const MAX_SECONDS: u64 = 5;
+const MAX_SECONDS: u64 = if cfg!(debug_assertions) { 30 } else { 5 };
 /// For a run that is stuck without spinning.
 const MAX_WALL_SECONDS: u32 = 120;
+
+const PAUSE: Duration = Duration::from_micros(400);
+const MAX_PAUSES: u32 = 200;
+
+/// What is done to these when they are inlined is the same in every program, and is not counted.
+const HASHING_METHODS: [&str; 4] = ["Main.note", "Main.glance", "Main.stir", "Main.some"];
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Behaviour {
@@ -55,8 +65,13 @@ impl Coverage {
         match event {
             Event::Compiled(compilation) if let Some(inspection) = &compilation.inspection => {
                 self.was_optimized |= compilation.task.tier == Tier::Optimized;
-                let applied = inspection.graph.remarks.iter().filter(|remark| remark.reason.applied());
-                self.passes.extend(applied.map(|remark| remark.pass.into()));
+                let graph = &inspection.graph;
+                for remark in graph.remarks.iter().filter(|remark| remark.reason.applied()) {
+                    let method = graph.symbols.method_name(graph.method_at(remark.position));
+                    if !HASHING_METHODS.iter().any(|name| method.starts_with(name)) {
+                        self.passes.insert(remark.pass.into());
+                    }
+                }
                 self.events.extend(compilation.task.osr_bci.map(|_| "on-stack replacement".into()));
             }
             Event::Deoptimized(deoptimization) if deoptimization.task.method.name == "test" => {
@@ -101,14 +116,33 @@ pub fn run(source: &Path, options: Options) -> io::Result<(Behaviour, Coverage)>
 
 fn run_here(source: &Path, options: Options, report: &File) -> i32 {
     let program = Program::open(&Target::Jasmin(source.into()), None, None).unwrap_or_else(|error| panic!("{error}"));
+    let is_in_background = !options.compile_synchronously;
     let jvm = Jvm::new(options, Settings::new(None, program.class_path)).expect("there is room for a heap");
     let coverage = Rc::new(RefCell::new(Coverage::default()));
     let recorder = coverage.clone();
     jvm.vm().listen(move |_, event| recorder.borrow_mut().record(event));
+    if is_in_background {
+        slow_down(jvm.vm().remote().clone());
+    }
     let status = jvm.run_main(&program.main_class, &[]).unwrap_or_else(|message| panic!("{message}"));
     serde_json::to_writer(io::BufWriter::new(report), &*coverage.borrow()).expect("the report can be written");
     std::mem::forget(jvm);
     status
+}
+
+/// Keeps pausing the Java thread at safepoints, or the program would end before the compiler's thread gave it any code.
+fn slow_down(remote: Remote) {
+    thread::spawn(move || {
+        for pause in 0..MAX_PAUSES {
+            let (done, is_done) = mpsc::channel();
+            remote.post(move |_| {
+                thread::sleep(PAUSE * (1 + pause % 4));
+                _ = done.send(());
+            });
+            _ = is_done.recv();
+            thread::sleep(PAUSE / 4);
+        }
+    });
 }
 
 fn text_of(mut file: File) -> io::Result<String> {

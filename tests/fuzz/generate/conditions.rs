@@ -30,6 +30,7 @@ const CONDITIONS: &[Choice<u32>] = &[
     (Branches, 2, Generator::compound),
     (Allocation, 1, Generator::on_items),
     (Calls, 1, Generator::on_items),
+    (Boxes, 1, |g, depth| Some(g.same_box(depth))),
 ];
 
 impl Generator {

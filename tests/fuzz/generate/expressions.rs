@@ -23,6 +23,7 @@ const NUMBERS: &[Choice<Wanted>] = &[
     (Arrays, 5, Generator::element_load),
     (Calls, 3, Generator::call),
     (Allocation, 2, Generator::field_load),
+    (Boxes, 1, |_, (ty, _)| Some(convert(super::boxes::unboxed(), ty))),
     (Hazards, 1, Generator::oddity),
 ];
 

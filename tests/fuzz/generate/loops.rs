@@ -33,6 +33,28 @@ impl Generator {
         self.repeat(range, |g| g.block(4))
     }
 
+    /// A loop in which variables move in step with the counter, and that may do nothing else.
+    pub(super) fn counting_loop(&mut self) -> Option<Node> {
+        let range = if self.one_in(3) { self.wild_range() } else { self.index_range() };
+        let step = Node::int(range.step);
+        self.repeat(range, |g| {
+            let mut body = Vec::from_iter(g.one_in(2).then(|| g.statement()));
+            for _ in 0..g.rng.u8(1..3) {
+                let ty = if g.one_in(4) { Type::Long } else { Int };
+                let amounts = [convert(step.clone(), ty), g.constant(ty), convert(Node::variable(Int, "s"), ty)];
+                let (name, letter) = (g.pick(variables_of(ty)), ty.letter());
+                let amount = g.pick(&amounts);
+                body.push(node!(
+                    Statement,
+                    "{name} += #0;",
+                    "{letter}load ${name} | #0 | {letter}add | {letter}store ${name}",
+                    amount
+                ));
+            }
+            Node::block(body)
+        })
+    }
+
     /// A loop whose body the vectoriser may take.
     pub(super) fn array_loop(&mut self) -> Option<Node> {
         let element = self.element();

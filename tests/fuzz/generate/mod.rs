@@ -4,10 +4,12 @@
 //! itself often. Code mostly keeps within bounds and away from null, until a late round changes its inputs. Every
 //! program ends, because nothing assigns to a loop's counter or bound, and a method calls only those made before it.
 
+mod boxes;
 mod conditions;
 mod expressions;
 mod inputs;
 mod loops;
+mod owners;
 mod references;
 mod statements;
 
@@ -36,6 +38,8 @@ enum Theme {
     Calls,
     Exceptions,
     Locks,
+    Boxes,
+    Owners,
     /// What may well throw, or is a barrier to optimisation.
     Hazards,
 }
@@ -121,7 +125,9 @@ impl Generator {
         let mut rng = Rng::with_seed(seed);
         let mut weights = [0; THEMES].map(|_| [0, 0, 1, 2, 2, 6][rng.usize(..6)]);
         weights[Theme::Basic as usize] = 2;
-        weights[Theme::Hazards as usize] = weights[Theme::Hazards as usize].min(1);
+        for minor in [Theme::Boxes, Theme::Owners, Theme::Hazards] {
+            weights[minor as usize] = weights[minor as usize].min(1);
+        }
         let kinds = [Int, Int, Int, Long, Float, Double, Reference, Reference, Byte, Char, Short];
         let mut elements = Vec::from_iter((0..rng.usize(1..=2)).map(|_| kinds[rng.usize(..kinds.len())]));
         elements.dedup();

@@ -39,6 +39,9 @@ const STATEMENTS: &[Choice<()>] = &[
     (Calls, 3, |g, ()| g.call((Int, 1)).map(|result| g.accumulate(result))),
     (Exceptions, 2, |g, ()| Some(g.attempt())),
     (Exceptions, 1, |g, ()| Some(when(g.rarely(), g.throw()))),
+    (Boxes, 2, |g, ()| Some(g.box_statement())),
+    (Owners, 2, |g, ()| Some(g.owner_statement())),
+    (Loops, 1, |g, ()| g.counting_loop()),
     (Locks, 1, |g, ()| Some(g.synchronized())),
 ];
 

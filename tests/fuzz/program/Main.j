@@ -8,6 +8,8 @@
 .field static q L%Item;
 .field static pool [L%Item;
 .field static escaped L%Item;
+.field static owner L%Owner;
+.field static box Ljava/lang/Integer;
 .field static last Ljava/lang/Throwable;
 .field static count I
 .field static total J
@@ -20,6 +22,9 @@
     iconst_4
     anewarray %Item
     putstatic %Main/pool [L%Item;
+    iconst_1
+    invokestatic %Owner/create(I)L%Owner;
+    putstatic %Main/owner L%Owner;
     aconst_null
     iconst_0
     invokestatic %Main/setUp(L%Item;I)I

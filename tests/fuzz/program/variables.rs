@@ -15,9 +15,9 @@ pub fn declare(parameters: &[(Type, &str)], jasmin: &str) -> (Vec<(String, u16)>
         // A name in capitals is one of the program's settings.
         if name.starts_with(char::is_lowercase) && variables.iter().all(|(_, known)| known != name) {
             let value = first_value(name);
-            let (type_name, letter) = (value.ty.java_name(), value.ty.letter());
+            let letter = value.ty.letter();
             variables.push((value.ty, name.to_owned()));
-            prologue.push(node!(Type::Statement, "{type_name} {name} = #0;", "#0 | {letter}store ${name}", value));
+            prologue.push(node!(Type::Statement, "var {name} = #0;", "#0 | {letter}store ${name}", value));
         }
     }
     let mut next = 0;
@@ -47,6 +47,11 @@ fn first_value(name: &str) -> Node {
         ("k", _) => node!(Type::Long, "a * 0x100000003L", "iload $a | i2l | ldc2_w 0x100000003 | lmul"),
         ("u" | "v", _) => node!(Type::Float, "a", "iload $a | i2f"),
         ("d" | "e", _) => node!(Type::Double, "a / 8.0", "iload $a | i2d | ldc2_w 8.0 | ddiv"),
+        ("box", _) => node!(
+            Type::Object,
+            "Integer.valueOf(a)",
+            "iload $a | invokestatic java/lang/Integer/valueOf(I)Ljava/lang/Integer;"
+        ),
         ("q", _) => from_main(Type::Object),
         ("o", _) => node!(Type::Object, "new Item(a)", "new %Item | dup | iload $a | invokespecial %Item/<init>(I)V"),
         _ if name == "thrown" || name.starts_with("lock") => node!(Type::Object, "null", "aconst_null"),

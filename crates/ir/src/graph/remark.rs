@@ -57,6 +57,7 @@ reasons! {
     FoldedBranch = "folded-branch", applied, "this branch always goes the same way";
     ReusedValue = "reused-value", applied, "this value has been computed already";
     RedundantCheck = "redundant-check", applied, "an earlier test makes this {} needless";
+    ThreadedJump = "threaded-jump", applied, "one path to this branch decides it, and now goes straight past it";
     RedundantBranch = "redundant-branch", applied, "an earlier test settles this branch";
     FrequentCase = "frequent-case", applied, "case {} is the most frequent, and is tested first";
     JumpTable = "jump-table", applied, "a table of {} entries picks the case";

@@ -1,4 +1,47 @@
 .class public final java/lang/Integer
+.field private final value I
+
+.method <init>(I)V
+    aload_0
+    invokespecial java/lang/Object/<init>()V
+    aload_0
+    iload_1
+    putfield java/lang/Integer/value I
+    return
+.end method
+
+; The boxes of -128 to 127 are shared.
+.method public static valueOf(I)Ljava/lang/Integer;
+    iload_0
+    iload_0
+    i2b
+    if_icmpne New
+    getstatic java/lang/Integer$IntegerCache/cache [Ljava/lang/Integer;
+    iload_0
+    sipush 128
+    iadd
+    aaload
+    areturn
+New:
+    new java/lang/Integer
+    dup
+    iload_0
+    invokespecial java/lang/Integer/<init>(I)V
+    areturn
+.end method
+
+.method public intValue()I
+    aload_0
+    getfield java/lang/Integer/value I
+    ireturn
+.end method
+
+.method public toString()Ljava/lang/String;
+    aload_0
+    getfield java/lang/Integer/value I
+    invokestatic java/lang/Integer/toString(I)Ljava/lang/String;
+    areturn
+.end method
 
 .method public static toString(I)Ljava/lang/String;
     iload_0
@@ -92,6 +135,32 @@ Malformed:
     invokevirtual java/lang/String/concat(Ljava/lang/String;)Ljava/lang/String;
     invokespecial java/lang/NumberFormatException/<init>(Ljava/lang/String;)V
     athrow
+.end method
+
+
+.class java/lang/Integer$IntegerCache
+.field static final cache [Ljava/lang/Integer;
+
+.method static <clinit>()V
+    sipush 256
+    dup
+    istore_0
+    anewarray java/lang/Integer
+Next:
+    iinc 0 -1
+    dup
+    iload_0
+    new java/lang/Integer
+    dup
+    iload_0
+    sipush 128
+    isub
+    invokespecial java/lang/Integer/<init>(I)V
+    aastore
+    iload_0
+    ifgt Next
+    putstatic java/lang/Integer$IntegerCache/cache [Ljava/lang/Integer;
+    return
 .end method
 
 

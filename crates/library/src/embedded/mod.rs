@@ -29,7 +29,7 @@ static SOURCES: [Source; 10] = [
     source!("StringBuilder.j": "java/lang/StringBuilder"),
     source!("System.j": "java/lang/System", "java/lang/Shutdown", "java/lang/Thread"),
     source!("PrintStream.j": "java/io/PrintStream", "java/io/FileOutputStream", "java/io/FileDescriptor"),
-    source!("Numbers.j": "java/lang/Integer", "java/lang/Long", "java/lang/Float", "java/lang/Double"),
+    source!("Numbers.j": "java/lang/Integer", "java/lang/Integer$IntegerCache", "java/lang/Long", "java/lang/Float", "java/lang/Double"),
     source!("Math.j": "java/lang/Math", "java/lang/StrictMath"),
     source!("Arrays.j": "java/util/Arrays", "java/lang/reflect/Array"),
     source!("Throwable.j": "java/lang/Throwable", "java/lang/StackTraceElement"),

@@ -11,7 +11,7 @@
 //! only predecessor; and removes parameters that always get the same value. A block is bypassed only towards code that
 //! uses none of its values, so no new parameters are needed. Loop headers are never bypassed, which keeps loops reducible.
 
-use cortado_ir::{Block, Cfg, Dominators, Edge, Graph, Op, State, Value};
+use cortado_ir::{Block, Cfg, Dominators, Edge, Graph, Op, Reason, State, Value};
 use cranelift_entity::SecondaryMap;
 
 use super::parameters;
@@ -21,7 +21,7 @@ use crate::context::Context;
 /// How many blocks one edge may be sent past in one run.
 const LONGEST_BYPASS: usize = 8;
 
-pub fn run(graph: &mut Graph, _: &mut Context<'_>) -> bool {
+pub fn run(graph: &mut Graph, cx: &mut Context<'_>) -> bool {
     let mut cfg = Cfg::new(graph);
     let mut changed = parameters::remove_redundant(graph, &cfg);
     if join_blocks(graph, &cfg) {
@@ -34,7 +34,7 @@ pub fn run(graph: &mut Graph, _: &mut Context<'_>) -> bool {
         changed = true;
         cfg = Cfg::new(graph);
     }
-    if bypass_blocks(graph, &cfg) {
+    if bypass_blocks(graph, cx, &cfg) {
         changed = true;
         cfg = Cfg::new(graph);
         parameters::remove_redundant(graph, &cfg);
@@ -67,7 +67,7 @@ fn join_blocks(graph: &mut Graph, cfg: &Cfg) -> bool {
     changed
 }
 
-fn bypass_blocks(graph: &mut Graph, cfg: &Cfg) -> bool {
+fn bypass_blocks(graph: &mut Graph, cx: &Context<'_>, cfg: &Cfg) -> bool {
     let bypassable = bypassable_blocks(graph, cfg);
     let mut changed = false;
     for &block in cfg.order.iter().rev() {
@@ -81,6 +81,10 @@ fn bypass_blocks(graph: &mut Graph, cfg: &Cfg) -> bool {
                 let Some(onward) = follow(graph, edge, bypassable[edge.target]) else {
                     break;
                 };
+                let skipped = graph.terminator(edge.target);
+                if graph[skipped].op == Op::Branch {
+                    cx.remark(graph, graph[skipped].position, Reason::ThreadedJump, &[]);
+                }
                 graph[block].edges[index] = onward;
                 changed = true;
             }
