@@ -29,3 +29,4 @@ pub use report::{Cause, Report, Scope, Statistics};
 pub use spaces::buffer::{ALLOCATION_SLACK, AllocationBuffer};
 pub use spaces::cards::{Barrier, CARD_SHIFT, DIRTY, SUMMARY_SHIFT};
 pub use spaces::slots::{RootSlot, StaticSlot};
+pub use spaces::tags::Tag;

@@ -3,6 +3,7 @@
 pub mod bench;
 pub mod dump;
 pub mod explain;
+pub mod fields;
 mod html;
 pub mod jmh;
 pub mod log;

@@ -31,6 +31,7 @@ pub mod pattern;
 mod perm;
 pub mod threads;
 mod vm;
+pub mod watch;
 
 pub use classes::{ClassRef, FieldRef, LoaderRef, MethodRef};
 pub use cortado_heap::Ref;

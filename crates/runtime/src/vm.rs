@@ -17,6 +17,7 @@ use crate::interpreter::Interpreter;
 use crate::objects::Handles;
 use crate::perm::Arena;
 use crate::threads::{Monitors, Remote, Scheduler};
+use crate::watch::Watch;
 use crate::{Library, Options, jit};
 
 /// A Java virtual machine. It belongs to one OS thread, and a process may have several.
@@ -39,6 +40,7 @@ pub struct Vm {
     pub(crate) interpreter: Interpreter,
     pub(crate) exceptions: Exceptions,
     pub(crate) listeners: Listeners,
+    pub(crate) watch: OnceCell<Watch>,
     pub(crate) classes: Classes,
     pub(crate) handles: Rc<Handles>,
     remote: OnceCell<Remote>,
@@ -68,6 +70,7 @@ impl Vm {
             interpreter: Interpreter::default(),
             exceptions: Exceptions::default(),
             listeners: Listeners::default(),
+            watch: OnceCell::new(),
             classes: Classes::new(&arena),
             handles: Rc::default(),
             remote: OnceCell::new(),

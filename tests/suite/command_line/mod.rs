@@ -4,6 +4,7 @@ mod assembler;
 mod bench;
 mod dump;
 mod explain;
+mod fields;
 mod launcher;
 mod library;
 mod memory;
@@ -25,6 +26,7 @@ pub fn add_to(plan: &mut Plan) {
     bench::add_to(plan);
     dump::add_to(plan);
     explain::add_to(plan);
+    fields::add_to(plan);
     launcher::add_to(plan);
     library::add_to(plan);
     memory::add_to(plan);

@@ -47,6 +47,9 @@ pub enum Command {
     /// Run a program and report what filled the heap, and duplicate strings
     #[command(after_help = HEAP_EXAMPLES)]
     Heap(Heap),
+    /// Run a program and find the reference fields whose objects could live inside their containers
+    #[command(after_help = FIELDS_EXAMPLES)]
+    Fields(Fields),
     /// Assemble Jasmin text into class files
     Asm(Asm),
     /// Print class files as Jasmin text

@@ -44,6 +44,11 @@ Examples:
   cortado heap -Xmx64m -jar app.jar input.csv
   cortado heap --top 5 --format json Index.java";
 
+pub const FIELDS_EXAMPLES: &str = "\
+Examples:
+  cortado fields benches/experiments/FieldKinds.java
+  cortado fields --include-jdk --html fields.html -jar app.jar";
+
 #[derive(Debug, Args)]
 pub struct Formatted {
     /// How to print the report
@@ -167,6 +172,23 @@ pub struct Heap {
     /// How many classes and strings to show
     #[arg(long, value_name = "N", default_value_t = 12)]
     pub top: usize,
+    #[command(flatten)]
+    pub invocation: Invocation,
+}
+
+#[derive(Debug, Args)]
+pub struct Fields {
+    #[command(flatten)]
+    pub format: Formatted,
+    /// How many fields the text and the page show; JSON has them all
+    #[arg(long, value_name = "N", default_value_t = 20)]
+    pub top: usize,
+    /// Report the fields of the JDK's classes too
+    #[arg(long)]
+    pub include_jdk: bool,
+    /// Also write the report as a page of charts
+    #[arg(long, value_name = "FILE")]
+    pub html: Option<PathBuf>,
     #[command(flatten)]
     pub invocation: Invocation,
 }

@@ -1,11 +1,13 @@
-//! `layout` and `heap`.
+//! `layout`, `heap` and `fields`.
 
+use std::fs;
 use std::process::ExitCode;
 
+use cortado_inspect::fields::FieldStudy;
 use cortado_inspect::memory::{HeapWatcher, Layouts};
 use cortado_inspect::text;
 
-use crate::arguments::{Format, Heap, Layout};
+use crate::arguments::{Fields, Format, Heap, Layout};
 use crate::error::{Error, Result};
 use crate::launch::Launch;
 use crate::output::Output;
@@ -36,6 +38,25 @@ pub fn heap(Heap { format, top, invocation }: &Heap) -> Result<ExitCode> {
     let report = watcher.finish(session.vm());
     output.print(&match format.format {
         Format::Text => report.text(),
+        Format::Json => text::json(&report),
+    })?;
+    Ok(status)
+}
+
+pub fn fields(Fields { format, top, include_jdk, html, invocation }: &Fields) -> Result<ExitCode> {
+    let mut output = Output::reserved()?;
+    let mut launch = Launch::for_report(invocation)?;
+    let write_page = |page: &str| html.iter().try_for_each(|path| fs::write(path, page).map_err(Error::writing(path)));
+    // A wrong path should not cost a whole run.
+    write_page("")?;
+    FieldStudy::prepare(&mut launch.options);
+    let mut session = launch.start()?;
+    let study = FieldStudy::attach(session.vm());
+    let status = session.run()?;
+    let report = study.finish(session.vm(), *include_jdk);
+    write_page(&report.html(&invocation.program.to_string_lossy(), *top))?;
+    output.print(&match format.format {
+        Format::Text => report.text(*top),
         Format::Json => text::json(&report),
     })?;
     Ok(status)

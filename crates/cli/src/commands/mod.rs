@@ -18,6 +18,7 @@ pub fn execute(command: Command) -> Result<ExitCode> {
         Command::Dump(arguments) => return compiler::dump(&arguments),
         Command::Explain(arguments) => return compiler::explain(&arguments),
         Command::Heap(arguments) => return memory::heap(&arguments),
+        Command::Fields(arguments) => return memory::fields(&arguments),
         Command::Bench(arguments) => bench::bench(&arguments),
         Command::Layout(arguments) => memory::layout(&arguments),
         Command::Asm(arguments) => assembler::assemble(&arguments),

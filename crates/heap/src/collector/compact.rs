@@ -20,6 +20,7 @@ pub fn compact(spaces: &mut Spaces, strings: &mut StringTables, marks: Marks, ro
     spaces.visit_all_roots(roots, &mut |root| *root = forwarding.new_address(*root));
     let new_address = |object| forwarding.live.is_marked(object).then(|| forwarding.new_address(object));
     strings.interned.sweep_old(new_address);
+    spaces.tags.iter_mut().for_each(|tags| tags.sweep_old(new_address));
     if let Some(deduplicator) = &mut strings.deduplicator {
         deduplicator.sweep(new_address);
     }

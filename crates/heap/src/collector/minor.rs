@@ -80,6 +80,7 @@ pub fn collect(
     }
     let Copier { survivors, deduplicated, .. } = copier;
     strings.interned.sweep_young(Ref::forwarded);
+    spaces.tags.iter_mut().for_each(|tags| tags.sweep_young(Ref::forwarded));
     spaces.young.swap_survivors(survivors);
     Outcome {
         kept_young: survivors.used(),

@@ -156,6 +156,7 @@ impl Heap {
     ) -> minor::Outcome {
         let (nursery, survivors) = (self.spaces.young.nursery(buffer), self.spaces.young.survivors());
         let nursery_size = self.policy.nursery_size(self.spaces.retained());
+        self.spaces.tags.iter_mut().for_each(|tags| tags.allocated_objects += nursery.objects().count() as u64);
         let outcome = minor::collect(&mut self.spaces, &mut self.strings, nursery_size, tenure_age, roots);
         self.statistics.allocated_bytes += nursery.used() as u64;
         self.spaces.young.close_nursery(buffer);

@@ -14,6 +14,7 @@ use crate::spaces::Spaces;
 use crate::spaces::buffer::AllocationBuffer;
 use crate::spaces::cards::Barrier;
 use crate::spaces::slots::{RootSlot, StaticSlot};
+use crate::spaces::tags::{Tag, Tags};
 use crate::strings::{Deduplicator, InternTable, StringTables};
 
 /// HotSpot's limit, which programs know.
@@ -133,6 +134,7 @@ impl Heap {
         }
         buffer.end = buffer.end.min(buffer.top + self.policy.room(used));
         self.statistics.allocated_bytes += size as u64;
+        self.spaces.tags.iter_mut().for_each(|tags| tags.allocated_objects += 1);
         let object = self.spaces.old.allocate_zeroed(size);
         object.write_header(hub, length);
         // Stores into a fresh object skip the barrier, wherever it lies.
@@ -179,6 +181,23 @@ impl Heap {
     pub fn statistics(&self, buffer: &AllocationBuffer) -> Statistics {
         let in_nursery = self.spaces.young.nursery(buffer).used() as u64;
         Statistics { allocated_bytes: self.statistics.allocated_bytes + in_nursery, ..self.statistics }
+    }
+
+    /// Lets objects have tags, and starts counting them.
+    pub fn start_tagging(&mut self) {
+        self.spaces.tags = Some(Tags::new(self.barrier().young_start()));
+    }
+
+    /// # Panics
+    /// Before [`Heap::start_tagging`].
+    pub fn tag(&mut self, object: Ref) -> Tag {
+        self.spaces.tags.as_mut().expect("tagging has started").of(object)
+    }
+
+    /// Zero unless tagging has started.
+    pub fn allocated_objects(&self, buffer: &AllocationBuffer) -> u64 {
+        let in_nursery = || self.spaces.young.nursery(buffer).objects().count() as u64;
+        self.spaces.tags.as_ref().map_or(0, |tags| tags.allocated_objects + in_nursery())
     }
 
     /// Every object in the heap. Straight after a requested [`Heap::collect`] these are exactly the live ones.

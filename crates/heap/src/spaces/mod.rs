@@ -9,6 +9,7 @@ pub mod buffer;
 pub mod cards;
 pub mod old;
 pub mod slots;
+pub mod tags;
 pub mod young;
 
 use std::collections::VecDeque;
@@ -22,6 +23,7 @@ use buffer::AllocationBuffer;
 use cards::CardTable;
 use old::OldSpace;
 use slots::FixedArea;
+use tags::Tags;
 use young::YoungSpace;
 
 const HUBS_SIZE: usize = 24 * MIB;
@@ -42,6 +44,8 @@ pub struct Spaces {
     pub cards: CardTable,
     /// Soft, weak and phantom references that were cleared, and are kept alive until the runtime takes them.
     pub cleared_references: VecDeque<Ref>,
+    /// `None` unless a tool has asked for them.
+    pub tags: Option<Tags>,
     // Last, so that it is unmapped after the hubs in it are dropped.
     _range: LowRange,
 }
@@ -69,6 +73,7 @@ impl Spaces {
             young: YoungSpace::new(old.end, max_nursery_size(max_size)),
             cards: CardTable::new(old.end)?,
             cleared_references: VecDeque::new(),
+            tags: None,
             _range: range,
         })
     }

@@ -5,10 +5,10 @@ use cortado_classfile::{Bci, Instruction, InvokeKind};
 
 use super::cursor::Cursor;
 use super::frames::Stage;
-use super::handlers::{by_storage, calls, memory, objects, slow_path};
+use super::handlers::{by_storage, calls, memory, objects, slow_path, watched};
 use super::op::{Handler, Op, OpCell};
 use crate::classes::{Binding, Constant, SiteProfile};
-use crate::{ClassRef, JavaResult, MethodRef, Vm};
+use crate::{ClassRef, FieldRef, JavaResult, MethodRef, Vm};
 
 slow_path! {
     pub(super) fn link(at, vm) {
@@ -64,7 +64,7 @@ impl Linker<'_> {
                 let field = vm.link_field(self.method, index, false, writes)?;
                 let storage = field.descriptor;
                 let handler = if writes { by_storage!(storage, put_field) } else { by_storage!(storage, get_field) };
-                self.with(handler).with_imm(field.offset as i32)
+                self.watch(self.with(handler).with_imm(field.offset as i32), field, writes)
             }
             Instruction::GetStatic(index) | Instruction::PutStatic(index) => {
                 let writes = matches!(instruction, Instruction::PutStatic(_));
@@ -72,7 +72,7 @@ impl Linker<'_> {
                 self.needs_initialised = Some(field.class);
                 let storage = field.descriptor;
                 let handler = if writes { by_storage!(storage, put_static) } else { by_storage!(storage, get_static) };
-                self.with(handler).with_imm(field.offset as i32)
+                self.watch(self.with(handler).with_imm(field.offset as i32), field, writes)
             }
             Instruction::Invoke { kind, index } => {
                 let binding = vm.link_call(class, kind, index)?;
@@ -122,6 +122,20 @@ impl Linker<'_> {
 
     fn with(&self, handler: Handler) -> Op {
         Op { handler, ..self.op }
+    }
+
+    /// Makes a field op report what it does, if anyone is watching.
+    fn watch(&self, op: Op, field: FieldRef, writes: bool) -> Op {
+        use watched::get_field;
+
+        let handler = match (writes, field.is_static()) {
+            _ if !self.vm.is_watched() => return op,
+            (false, false) => by_storage!(field.descriptor, get_field),
+            (true, false) if field.primitive().is_none() => watched::put_field,
+            (true, true) if field.primitive().is_none() => return Op { handler: watched::put_static, ..op },
+            _ => return op,
+        };
+        self.vm.watched_field(field).map_or(op, |field| Op { handler, ..op }.with_address(field.address()))
     }
 
     fn with_hub(&self, handler: Handler, class: ClassRef) -> Op {

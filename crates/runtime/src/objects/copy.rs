@@ -18,6 +18,9 @@ impl Vm {
         let size = copy.size() as u32 - HEADER_SIZE;
         // SAFETY: both objects have the same class and size.
         unsafe { self.copy_bytes(original.raw(), HEADER_SIZE, copy, HEADER_SIZE, size) };
+        if self.is_watched() {
+            self.show_clone(copy);
+        }
         self.non_null(copy)
     }
 

@@ -28,6 +28,7 @@ impl Vm {
     /// As for [`Stored::load`].
     #[inline]
     pub unsafe fn load_word(&self, primitive: Option<Primitive>, base: Ref, offset: u32) -> u64 {
+        self.show_read_at(base, offset);
         // SAFETY: the caller's promise.
         with_stored_type!(primitive, T => Word::to_word(unsafe { <T as Stored>::load(base, offset) }))
     }
@@ -38,6 +39,10 @@ impl Vm {
     /// As for [`Stored::store`].
     #[inline]
     pub unsafe fn store_word(&self, primitive: Option<Primitive>, base: Ref, offset: u32, word: u64) {
+        if self.is_watched() && primitive.is_none() {
+            // SAFETY: the caller's promise.
+            unsafe { self.show_store_at(base, offset, Word::from_word(word)) };
+        }
         // SAFETY: the caller's promise.
         with_stored_type!(primitive, T => unsafe { Stored::store(<T as Word>::from_word(word), &self.barrier, base, offset) })
     }

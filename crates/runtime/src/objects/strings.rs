@@ -88,7 +88,7 @@ impl Vm {
         let string = self.allocate(core.string, 0)?;
         // SAFETY: these are the offsets of a string's fields.
         unsafe {
-            self.barrier.store_ref(string, core.string_value, value.raw());
+            self.store_word(None, string, core.string_value, value.raw().raw().into());
             string.store(core.string_coder, coder);
         }
         self.non_null(string)

@@ -85,7 +85,8 @@ impl Storable for Ref {
     }
 }
 
-fn get<T: Plain>(_: &Vm, _: Ref, base: Ref, offset: i64) -> T {
+fn get<T: Plain>(vm: &Vm, _: Ref, base: Ref, offset: i64) -> T {
+    vm.show_read_at(base, offset as u32);
     // SAFETY: by the contract of `Unsafe`, its caller answers for the place.
     unsafe { address::<T>(base, offset).read_unaligned() }
 }

@@ -66,7 +66,7 @@ pub fn array_length(at: Cursor, vm: &Vm) -> Cursor {
 
 /// The array `r1`, and the offset of its element `r2`, if that exists.
 #[inline(always)]
-fn element<T>(at: Cursor) -> Option<(Ref, u32)> {
+pub(super) fn element<T>(at: Cursor) -> Option<(Ref, u32)> {
     let (array, index) = (at.get::<Ref>(1).non_null()?, at.get::<i32>(2) as u32);
     let size = size_of::<T>() as u32;
     (index < array.array_length()).then(|| (array, array_base(size) + index * size))

@@ -8,6 +8,7 @@ pub(super) mod branches;
 pub(super) mod calls;
 pub(super) mod memory;
 pub(super) mod objects;
+pub(super) mod watched;
 
 /// Defines a handler that runs `body` with this activation's frames visible to the collector. `body` gives the cursor
 /// to go on from, or the exception to throw.

@@ -215,7 +215,10 @@ impl<'a> Translator<'a> {
             ArrayStore(element) => {
                 let operands = [pops - 2, pops, pops - 1].map(|words| self.out.operand(words));
                 let booleans = self.vm.primitive_array_class(Primitive::Boolean).hub.address();
-                self.out.emit(Op::new(store_element(element), operands).with_imm(booleans as i32), pops);
+                self.out.emit(
+                    Op::new(store_element(element, self.vm.is_watched()), operands).with_imm(booleans as i32),
+                    pops,
+                );
             }
             NewArray(element) => {
                 let hub = self.vm.primitive_array_class(element).hub.address() as usize;
@@ -310,12 +313,13 @@ fn load_element(element: Element) -> Handler {
     }
 }
 
-fn store_element(element: Element) -> Handler {
+fn store_element(element: Element, is_watched: bool) -> Handler {
     match element {
         Element::Byte => memory::store_byte_element,
         Element::Char | Element::Short => memory::store_element::<u16>,
         Element::Int | Element::Float => memory::store_element::<i32>,
         Element::Long | Element::Double => memory::store_element::<i64>,
+        Element::Reference if is_watched => super::handlers::watched::store_reference_element,
         Element::Reference => memory::store_reference_element,
     }
 }
