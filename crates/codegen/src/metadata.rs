@@ -120,6 +120,9 @@ pub struct VirtualObject {
     pub locks: u32,
     /// For a box, the array of shared boxes. If that has one for the value, it is used in place of a new one.
     pub cache: Option<Location>,
+    /// For an exception whose stack trace is still to be taken, the method and bytecode of each frame that this compiled
+    /// frame stood for at the time, the innermost first.
+    pub trace: Box<[(u64, u32)]>,
 }
 
 #[derive(Clone, Copy, Debug)]

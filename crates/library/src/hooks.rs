@@ -1,5 +1,6 @@
 //! Answers the runtime's questions.
 
+use cortado_runtime::exceptions::Frame;
 use cortado_runtime::classes::Class;
 use cortado_runtime::natives::NativeFn;
 use cortado_runtime::{ClassRef, JavaResult, Library, LoaderRef, MethodRef, Obj, Value, Vm};
@@ -33,6 +34,10 @@ impl Library for State {
 
     fn fill_mirror(&self, vm: &Vm, class: ClassRef, mirror: &Obj) -> JavaResult<()> {
         mirrors::fill(vm, class, mirror)
+    }
+
+    fn fill_stack_trace(&self, vm: &Vm, throwable: &Obj, frames: &[Frame]) -> JavaResult<()> {
+        stack::fill_backtrace(vm, throwable, |visit| _ = frames.iter().copied().try_for_each(visit))
     }
 
     fn describe_home(&self, vm: &Vm, class: ClassRef) -> String {

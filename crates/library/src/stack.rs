@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use cortado_classfile::MethodFlags;
+use cortado_classfile::{MethodFlags, Primitive};
 use cortado_runtime::exceptions::Frame;
 use cortado_runtime::threads::Thread;
 use cortado_runtime::{ClassRef, JavaResult, MethodRef, Obj, Thrown, Vm};
@@ -38,10 +38,34 @@ pub(crate) fn is_go_between(method: MethodRef) -> bool {
             || class.package() == "java/lang/invoke" && (is_hidden(method) || class.name.ends_with("$Holder")))
 }
 
+/// Is shown frames, the newest first, until it breaks.
+type Visitor<'a> = &'a mut dyn FnMut(Frame) -> ControlFlow<()>;
+
+/// Stores in a throwable the frames that `walk` shows, apart from those that are building it.
+pub(crate) fn fill_backtrace(vm: &Vm, throwable: &Obj, walk: impl FnOnce(Visitor<'_>)) -> JavaResult<()> {
+    let (class, mut thrower) = (throwable.class(), None);
+    let builds_it = |method: MethodRef| {
+        let builds_it = matches!(method.name, "fillInStackTrace" | "<init>") && class.is_subtype_of(method.class);
+        thrower = thrower.or((!builds_it).then_some(method));
+        builds_it
+    };
+    let mut frames: Vec<_> = visible_frames(walk, builds_it).into_iter().map(pack).collect();
+    let depth = frames.len() as i32;
+    if class.name == "java/lang/NullPointerException" && thrower.is_some_and(is_hidden) {
+        frames.push(HIDDEN_ON_TOP);
+    }
+    // With no room for the frames, the exception is still worth throwing.
+    if let Ok(backtrace) = vm.new_primitive_array(Primitive::Long, &frames) {
+        vm.set(throwable, "backtrace", backtrace)?;
+        vm.set(throwable, "depth", depth)?;
+    }
+    Ok(())
+}
+
 /// The newest frames that a stack trace shows, from the first that `skip` does not claim.
-pub(crate) fn visible_frames(vm: &Vm, thread: &Thread, mut skip: impl FnMut(MethodRef) -> bool) -> Vec<Frame> {
+fn visible_frames(walk: impl FnOnce(Visitor<'_>), mut skip: impl FnMut(MethodRef) -> bool) -> Vec<Frame> {
     let mut frames = Vec::new();
-    vm.walk_stack(thread, |frame| {
+    walk(&mut |frame| {
         if !(frames.is_empty() && skip(frame.method) || is_hidden(frame.method)) {
             frames.push(frame);
         }
@@ -113,7 +137,7 @@ pub(crate) fn trace_of(vm: &Vm, thread: &Thread, depth: usize) -> JavaResult<Obj
         let element = vm.new_instance(class)?;
         fill_element(vm, &element, frame).map(|()| element)
     };
-    vm.new_array_of(class, visible_frames(vm, thread, |_| false).into_iter().take(depth).map(element))
+    vm.new_array_of(class, visible_frames(|visit| vm.walk_stack(thread, visit), |_| false).into_iter().take(depth).map(element))
 }
 
 /// For a failure of the library itself, which may be in no state to print it.

@@ -68,6 +68,7 @@ pub const PASSES: &[Pass] = &[
 
     // Allocation and memory
     Pass::new("loads", memory::loads::run, "reuse what was stored or loaded before, across blocks and round loops"),
+    Pass::new("copy-constructors", copies::constructors::run, "make a block move of a constructor that copies field by field"),
     Pass::new("escape", escape::run, "keep objects in registers, and allocate only where they escape").after(&["loads"]),
     Pass::new("copies", copies::fusion::run, "clone and copy by block moves, with no call and no zeroing first"),
     Pass::new("boxes", copies::boxes::run, "keep boxing whole until escape analysis has seen it").after(&["escape"]),
@@ -110,7 +111,7 @@ const PIPELINE: &[&[&str]] = &[
 
     // Allocation and memory
     &["loads"], CLEAN_UP, &["unroll-fully"], CLEAN_UP,
-    &["escape"], CLEAN_UP, &["unroll-fully"], CLEAN_UP,
+    &["copy-constructors", "escape"], CLEAN_UP, &["unroll-fully"], CLEAN_UP,
     &["escape", "boxes", "loads"], CLEAN_UP, &["copies", "dead-stores"], CLEAN_UP,
 
     // Loops and code motion

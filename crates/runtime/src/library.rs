@@ -2,6 +2,7 @@
 
 use std::any::Any;
 
+use crate::exceptions::Frame;
 use crate::classes::Class;
 use crate::natives::NativeFn;
 use crate::{ClassRef, JavaResult, LoaderRef, MethodRef, Obj, Value, Vm};
@@ -24,6 +25,9 @@ pub trait Library: Any {
 
     /// Fills in the fields of a new `java.lang.Class`, whose constructor never runs.
     fn fill_mirror(&self, vm: &Vm, class: ClassRef, mirror: &Obj) -> JavaResult<()>;
+
+    /// Gives an exception the stack trace that it would have taken with these frames on the stack, the newest first.
+    fn fill_stack_trace(&self, vm: &Vm, throwable: &Obj, frames: &[Frame]) -> JavaResult<()>;
 
     /// Where a class is, for error messages: `module java.base of loader 'bootstrap'`.
     fn describe_home(&self, vm: &Vm, class: ClassRef) -> String;

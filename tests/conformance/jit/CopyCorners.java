@@ -7,6 +7,36 @@ public class CopyCorners {
         Object run(int a, int b);
     }
 
+    static class Wide {
+        int a, b, c, d, e;
+        long f;
+        byte g;
+        Object h;
+        double left;
+
+        Wide(int n) {
+            a = n; b = n * 3; c = n * 5; d = n * 7; e = -n; f = (long) n << 35; g = (byte) n; h = "h" + (n & 3); left = n;
+        }
+
+        Wide(Wide other, int c) {
+            a = other.a; b = other.b; this.c = c; d = other.d; e = other.e; f = other.f; g = other.g; h = other.h;
+        }
+
+        @Override
+        public int hashCode() {
+            return Arrays.hashCode(new Object[] {a, b, c, d, e, f, g, h, left});
+        }
+    }
+
+    static final class Wider extends Wide {
+        byte more = -1;
+
+        Wider(int n) {
+            super(n);
+        }
+    }
+
+    static final Wide[] WIDES = new Wide[150];
     static final byte[][] BYTES = new byte[150][];
     static final char[][] CHARS = new char[150][];
     static final long[][] LONGS = new long[150][];
@@ -64,6 +94,7 @@ public class CopyCorners {
 
     public static void main(String[] args) {
         for (int length = 0; length < 149; length++) {
+            WIDES[length] = length % 2 == 0 ? new Wide(length) : new Wider(length);
             BYTES[length] = new byte[length];
             CHARS[length] = new char[length];
             LONGS[length] = new long[length];
@@ -88,6 +119,9 @@ public class CopyCorners {
         check("shifted up", (a, b) -> shifted(CHARS[a].clone(), 0, b));
         check("shifted down", (a, b) -> shifted(CHARS[a].clone(), b, 1));
         check("untyped", (a, b) -> untyped(OBJECTS[a], b == 0 ? BYTES[a] : b > a ? new String[a] : new Object[a], 1));
+        check("blank", (a, b) -> b % 2 == 0 ? new byte[b] : new long[b]);
+        check("copy constructor", (a, b) -> new Wide(WIDES[a], b));
+        check("local copy constructor", (a, b) -> new Wide(new Wider(a), b).f + new Wide(WIDES[a], b).e);
         check("local", CopyCorners::local);
     }
 }

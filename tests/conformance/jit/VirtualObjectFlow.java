@@ -176,7 +176,9 @@ public class VirtualObjectFlow {
             if (rare) leaked = e;
             return -e.code;
         } catch (IllegalStateException e) {
-            return rare ? e.getStackTrace()[0].getMethodName().length() : 1;
+            if (!rare) return 1;
+            StackTraceElement[] trace = e.getStackTrace();
+            return (trace[0].getMethodName() + trace[0].getLineNumber() + trace[1].getLineNumber() + trace.length).hashCode();
         }
     }
 

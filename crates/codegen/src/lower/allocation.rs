@@ -7,7 +7,7 @@ use std::mem::offset_of;
 use std::ops::Range;
 
 use cortado_heap::layout::{ARRAY_LENGTH_OFFSET, HEADER_SIZE, OBJECT_ALIGNMENT, align_size, array_base};
-use cortado_ir::{ClassId, Constant, Element, Kind, ShapeId, Value};
+use cortado_ir::{ClassId, Constant, Element, Kind, Op, ShapeId, Value};
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I8, I16, I32, I64, I64X2};
 use cranelift_codegen::ir::{self as clif, ConstantData, InstBuilder};
@@ -66,12 +66,11 @@ impl Lowering<'_> {
         u32::try_from(bytes).ok().filter(|&bytes| bytes <= limit)
     }
 
-    /// Allocates the array that the first two operands describe, and zeroes its padding.
-    fn allocate_array(&mut self, inst: Value, element: Element) -> clif::Value {
+    /// Allocates the array that the first two operands describe, and returns it with its size. Its length is not set.
+    fn reserve_array(&mut self, inst: Value, element: Element) -> (clif::Value, clif::Value) {
         let (hub, length) = (self.graph[inst].args[0], self.graph[inst].args[1]);
         let base = array_base(element.size());
-        let small = self.small_size(length, element, INLINE_BYTES);
-        let size = match small {
+        let size = match self.small_size(length, element, INLINE_BYTES) {
             Some(bytes) => self.word(align_size((base + bytes) as usize) as u64),
             None => {
                 let count = self.wide_operand(length);
@@ -80,13 +79,61 @@ impl Lowering<'_> {
                 self.builder.ins().band_imm_s(unaligned, -i64::from(OBJECT_ALIGNMENT))
             }
         };
-        let array = self.allocate(inst, size, |this| this.operand(hub), Some(length));
+        (self.allocate(inst, size, |this| this.operand(hub), Some(length)), size)
+    }
+
+    fn set_length(&mut self, array: clif::Value, length: Value, element: Element) {
+        let length = if array_base(element.size()) == 16 { self.wide_operand(length) } else { self.operand(length) };
+        self.store(length, Address::new(array, ARRAY_LENGTH_OFFSET));
+    }
+
+    /// Allocates an array, and writes all but its elements.
+    fn allocate_array(&mut self, inst: Value, element: Element) -> clif::Value {
+        let (array, size) = self.reserve_array(inst, element);
+        let (base, length) = (array_base(element.size()), self.graph[inst].args[1]);
+        let small = self.small_size(length, element, INLINE_BYTES);
         if element.size() < OBJECT_ALIGNMENT && small.is_none_or(|bytes| (base + bytes) % OBJECT_ALIGNMENT != 0) {
             let (end, zero) = (self.builder.ins().iadd(array, size), self.word(0u32));
             self.store(zero, Address { base: end, offset: -8 });
         }
-        let length = if base == 16 { self.wide_operand(length) } else { self.operand(length) };
-        self.store(length, Address::new(array, ARRAY_LENGTH_OFFSET));
+        self.set_length(array, length, element);
+        array
+    }
+
+    /// Allocates an array of any length that is all zeros, or the twin of `source`. The shortest take three vector moves,
+    /// which cover the header too, and the rest take a routine.
+    fn allocate_whole_array(&mut self, inst: Value, element: Element, source: Option<Value>) -> clif::Value {
+        let (array, size) = self.reserve_array(inst, element);
+        let (hub, source) = (self.operand(self.graph[inst].args[0]), source.map(|source| self.operand(source)));
+        let (long, done, most) = (self.new_block(), self.new_block(), self.word(3 * I64X2.bytes()));
+        self.leave_if_compared(IntCC::UnsignedGreaterThan, size, most, long);
+        let last = self.builder.ins().iadd_imm_s(size, -i64::from(I64X2.bytes()));
+        for offset in [None, Some(self.builder.ins().ushr_imm_u(last, 1)), Some(last)] {
+            let at = |this: &mut Self, start| Address::new(offset.map_or(start, |by| this.builder.ins().iadd(start, by)), 0);
+            let value = match source.map(|source| at(self, source)) {
+                Some(from) => self.load(I64X2, from),
+                None => self.zero_of(I64X2),
+            };
+            let to = at(self, array);
+            self.store(value, to);
+        }
+        self.store(hub, Address::new(array, 0));
+        self.go_to(done, &[]);
+
+        self.builder.switch_to_block(long);
+        let (to, bytes) = (Address::new(array, HEADER_SIZE), self.builder.ins().iadd_imm_s(size, -i64::from(HEADER_SIZE)));
+        match source {
+            Some(source) => self.call_copy(to, Address::new(source, HEADER_SIZE), bytes),
+            None => {
+                let to = self.materialize(to);
+                self.call_routine(Routine::Zero, &[to, bytes], Kind::Void);
+            }
+        }
+        self.go_to(done, &[]);
+        self.builder.switch_to_block(done);
+        if source.is_none() {
+            self.set_length(array, self.graph[inst].args[1], element);
+        }
         array
     }
 
@@ -111,15 +158,17 @@ impl Lowering<'_> {
         }
         let mut zero = None;
         for (offset, ty) in moves(bytes) {
-            let zero = *zero.get_or_insert_with(|| match ty {
-                I64X2 => {
-                    let constant = self.builder.func.dfg.constants.insert(ConstantData::from(&[0; 16][..]));
-                    self.builder.ins().vconst(ty, constant)
-                }
-                _ => self.builder.ins().iconst(ty, 0),
-            });
+            let zero = *zero.get_or_insert_with(|| self.zero_of(ty));
             self.store(zero, start.plus(offset));
         }
+    }
+
+    fn zero_of(&mut self, ty: clif::Type) -> clif::Value {
+        if !ty.is_vector() {
+            return self.builder.ins().iconst(ty, 0);
+        }
+        let constant = self.builder.func.dfg.constants.insert(ConstantData::from(&[0; 16][..]));
+        self.builder.ins().vconst(ty, constant)
     }
 
     /// Zeroes a new array from element `first` on.
@@ -146,6 +195,9 @@ impl Lowering<'_> {
 
     pub(super) fn new_array(&mut self, inst: Value, element: Element) -> clif::Value {
         let args = &self.graph[inst].args;
+        if args.len() == 2 && self.graph.as_constant(args[1]).is_none() {
+            return self.allocate_whole_array(inst, element, None);
+        }
         let array = self.allocate_array(inst, element);
         let (base, size) = (array_base(element.size()), element.size());
         let values: SmallVec<[_; 8]> =
@@ -175,6 +227,10 @@ impl Lowering<'_> {
 
     pub(super) fn copy_of(&mut self, inst: Value, element: Element) -> clif::Value {
         let &[_, length, source, from, count] = &self.graph[inst].args[..] else { unreachable!("five operands") };
+        // Copying as many elements as the source has, it can only start at the first.
+        if count == length && self.graph[length].op == Op::Length && self.graph[length].args[0] == source {
+            return self.allocate_whole_array(inst, element, Some(source));
+        }
         let array = self.allocate_array(inst, element);
         let to = Address::new(array, array_base(element.size()));
         let source = self.operand(source);

@@ -99,7 +99,7 @@ pub enum Op {
     New(ShapeId),
     /// `[hub, length, values...]`: the values are its first elements, and the rest are zero.
     NewArray(Element),
-    /// `[object]`: a copy of an instance of exactly this class.
+    /// `[object]`: an instance of exactly this class, with the fields of an instance of it or of a subclass.
     Clone(ClassId),
     /// `[hub, length, source, from, count]`: a new array that starts with `count` elements of `source`, then zeros.
     CopyOf(Element),

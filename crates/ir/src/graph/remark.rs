@@ -129,6 +129,9 @@ reasons! {
     BlockMove = "block-move", applied, "{} is a block move, with no call";
     NotZeroed = "not-zeroed", applied, "this copy fills a new array, which is not zeroed first";
     CopiedByCall = "copied-by-call", declined, "{} is still called for {}";
+    CopyConstructor = "copy-constructor", applied, "{} of this object's {} fields are copied from another, by a block move";
+    PartialCopy = "partial-copy", declined, "only {} of this object's {} fields come from one of its class, so each is moved alone";
+    RemovedTrace = "removed-trace", applied, "this {} is caught here, so its stack trace is not taken";
     BoxFromCache = "box-from-cache", applied, "this {} is needed, so it is taken from the cache or allocated in line";
     ForwardedLoad = "forwarded-load", applied, "{} is already known here, so it is not read";
     MovedLoad = "moved-load", applied, "{} is read only on the rarer paths where it is not already known";

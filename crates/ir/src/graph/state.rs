@@ -65,6 +65,8 @@ pub struct VirtualObject {
     pub locks: u32,
     /// For the result of an [`Op::Box`](super::Op::Box), its cache. A box that is there is used in place of a new one.
     pub cache: Option<ObjectId>,
+    /// For an exception, where its stack trace was to be taken.
+    pub traced_at: Option<Position>,
 }
 
 /// A class and some of its instance fields. Those left out are zero.

@@ -258,7 +258,8 @@ impl<'a> Parser<'a> {
         })?;
         let locks = if line.accept("locks") { line.number()? } else { 0 };
         let cache = (line.accept("cache") && line.accept("object")).then(|| object(&mut self.graph.symbols, line));
-        Ok(VirtualObject { name, shape: self.graph.shape(class, fields), values, locks, cache: cache.transpose()? })
+        let (cache, traced_at) = (cache.transpose()?, line.accept("traced").then(|| self.position(line)).transpose()?);
+        Ok(VirtualObject { name, shape: self.graph.shape(class, fields), values, locks, cache, traced_at })
     }
 
     fn position(&self, line: &mut Line<'a>) -> Parsed<Position> {

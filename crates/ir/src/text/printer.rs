@@ -171,9 +171,10 @@ impl Graph {
             None => self.value_text(value),
         });
         let locks = if object.locks > 0 { format!(" locks {}", object.locks) } else { String::new() };
+        let trace = object.traced_at.map(|position| format!(" traced {position}")).unwrap_or_default();
         let cache = object.cache.map(|cache| format!(" cache {}", self.object_text(cache))).unwrap_or_default();
         format!(
-            " with {} = {} {{{}}}{locks}{cache}",
+            " with {} = {} {{{}}}{locks}{cache}{trace}",
             object.name,
             class_text(&self.symbols, shape.class),
             commas(values)

@@ -18,6 +18,7 @@ use super::calls::Escape;
 use super::events::{Deoptimization, DeoptimizationCause};
 use super::frames::{CompiledFrames, Stop};
 use super::keys::method_of;
+use crate::exceptions::Frame;
 use crate::interpreter::{RebuiltFrame, Resumption};
 use crate::objects::Word;
 use crate::{ClassRef, Event, JavaResult, Obj, Thrown, Value, Vm};
@@ -122,6 +123,11 @@ impl Vm {
                 unsafe { self.store_word(primitive, object.raw(), field.offset, reader.word(field.value)) };
             }
             (0..description.locks).for_each(|_| self.lock(object));
+        }
+        for (description, exception) in described.iter().zip(&objects).filter(|pair| !pair.0.trace.is_empty()) {
+            let inlined = description.trace.iter().map(|&(method, bci)| Frame { method: method_of(method), bci });
+            let callers = self.stack_trace(self.thread(), usize::MAX).into_iter().skip(stop.frames().count());
+            self.library.fill_stack_trace(self, exception, &inlined.chain(callers).collect::<Vec<_>>())?;
         }
         Ok(objects)
     }

@@ -1,7 +1,7 @@
 //! Stack traces. A throwable keeps its frames as a `long[]`, and gets names and lines only if someone asks.
 
-use cortado_classfile::{Primitive, null_pointer_message};
-use cortado_runtime::{JavaResult, MethodRef, Obj, Vm};
+use cortado_classfile::null_pointer_message;
+use cortado_runtime::{JavaResult, Obj, Vm};
 
 use crate::natives::table::natives;
 use crate::{modules, stack};
@@ -22,20 +22,7 @@ natives! {
 }
 
 fn fill_in_stack_trace(vm: &Vm, throwable: Obj) -> JavaResult<Obj> {
-    let class = throwable.class();
-    let builds_it =
-        |method: MethodRef| matches!(method.name, "fillInStackTrace" | "<init>") && class.is_subtype_of(method.class);
-    let mut frames: Vec<_> = stack::visible_frames(vm, vm.thread(), builds_it).into_iter().map(stack::pack).collect();
-    let depth = frames.len() as i32;
-    let thrower = || stack::find_frame(vm, |frame| Some(frame.method).filter(|&method| !builds_it(method)));
-    if class.name == "java/lang/NullPointerException" && thrower().is_some_and(stack::is_hidden) {
-        frames.push(stack::HIDDEN_ON_TOP);
-    }
-    // With no room for the frames, the exception is still worth throwing.
-    if let Ok(backtrace) = vm.new_primitive_array(Primitive::Long, &frames) {
-        vm.set(&throwable, "backtrace", backtrace)?;
-        vm.set(&throwable, "depth", depth)?;
-    }
+    stack::fill_backtrace(vm, &throwable, |visit| vm.walk_stack(vm.thread(), visit))?;
     Ok(throwable)
 }
 

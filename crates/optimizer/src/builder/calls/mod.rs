@@ -10,7 +10,7 @@ mod policy;
 use std::rc::Rc;
 
 use cortado_ir::{
-    Block, Callee, Detail, Edge, Kind, MethodId, Op, Position, Reason, ScopeData, State, Type, Value, Values,
+    Block, Callee, Detail, Edge, Kind, MethodFlags, MethodId, Symbols, Op, Position, Reason, ScopeData, State, Type, Value, Values,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -68,6 +68,11 @@ pub struct Calls {
     pub is_last_turn: bool,
 }
 
+/// Whether it is the native behind `Throwable.fillInStackTrace`.
+pub fn takes_stack_trace(symbols: &Symbols, method: MethodId) -> bool {
+    symbols[method].flags.contains(MethodFlags::LIBRARY | MethodFlags::NATIVE) && &*symbols[method].name == "fillInStackTrace"
+}
+
 impl Emitter<'_, '_> {
     pub fn call(&mut self, site: &CallSite, stage: Stage) -> Exits {
         let mut exits = Exits::default();
@@ -106,7 +111,9 @@ impl Emitter<'_, '_> {
         let has_result = site.result.kind != Kind::Void;
         let block = self.block;
         let (call, result);
-        if site.catches {
+        // It throws nothing of its own, and escape analysis can only remove a call that does not end its block.
+        let is_trace = matches!(site.callee, Callee::Direct(method) if takes_stack_trace(&self.graph.symbols, method));
+        if site.catches && !is_trace {
             let (returned, caught) = (self.new_block(), self.new_block());
             let edges = [Edge::new(returned, &[], 1.0 - RARE), Edge::new(caught, &[], RARE)];
             let invoke = self.inst(Op::Invoke(site.callee), &site.args, Type::VOID).with_state(site.state);

@@ -21,6 +21,8 @@ const ALLOWANCES: [(f32, u32); 4] = [(4.0, 600), (0.2, 325), (0.04, 100), (0.005
 const FULL_GRAPH: usize = 5_000;
 /// The number at which nothing is.
 const LARGEST_GRAPH: usize = 15_000;
+/// The least frequency at which an exception's constructor is inlined.
+const FREQUENT_THROW: f32 = 0.04;
 const DEEPEST: usize = 24;
 /// Method handles are made of many thin layers.
 const DEEPEST_FORCED: usize = 64;
@@ -72,7 +74,7 @@ impl Emitter<'_, '_> {
         // A small method that is met again is more often a shared wrapper than a true recursion.
         let most_copies = (RECURSION_BYTES / size).min(MOST_RECURSIVE_COPIES);
         require(copies <= most_copies && (copies == 0 || stage == Stage::Inlining), Reason::Recursive, most_copies)?;
-        require(!self.constructs_exception(target), Reason::ExceptionConstructor, 0)?;
+        require(site.frequency >= FREQUENT_THROW || !self.constructs_exception(target), Reason::ExceptionConstructor, 0)?;
 
         let allowance = ALLOWANCES.iter().find(|row| site.frequency >= row.0).map_or(TINY, |row| row.1);
         require(size <= TINY || allowance > TINY, Reason::ColdCall, TINY)?;
@@ -100,7 +102,7 @@ impl Emitter<'_, '_> {
         objects.any(|object| graph.effects(object).allocates() || graph.as_constant(object).is_some())
     }
 
-    /// Filling in a stack trace dwarfs whatever inlining could save.
+    /// Filling in a stack trace dwarfs whatever inlining could save, unless escape analysis then removes it.
     fn constructs_exception(&self, target: MethodId) -> bool {
         let symbols = &self.graph.symbols;
         let is_throwable = |class| &*symbols.classes[class].name == "java/lang/Throwable";

@@ -13,8 +13,9 @@
 //! The builder makes the copies themselves, from `clone`, `Arrays.copyOf` and `System.arraycopy`, and asks whether this pass
 //! is enabled. The calls that it had to leave are reported here.
 
-use cortado_ir::{Callee, Detail, Graph, Memory, MethodFlags, Op, Reason, Value};
+use cortado_ir::{Callee, Detail, Graph, MethodFlags, Op, Reason, Value};
 
+use super::delay::{can_pass, resume_at_allocation};
 use crate::context::Context;
 
 /// How far back from a copy its allocation is looked for.
@@ -48,24 +49,13 @@ fn allocation_for(graph: &Graph, cx: &Context<'_>, earlier: &[Value], copy: Valu
         return None;
     }
     let index = earlier.len() - 1 - earlier.iter().rev().take(FURTHEST).position(|&inst| inst == array)?;
-    let resumes_at = graph[graph[array].state?].position;
-    let can_pass = |&inst: &Value| {
-        let effects = graph.effects(inst);
-        let is_harmless = match graph[inst].op {
-            Op::Guard { reason, .. } => !cx.has_trapped(graph, resumes_at, reason),
-            _ => effects.writes == Memory::None && !effects.may_trap(),
-        };
-        is_harmless && !graph[inst].args.contains(&array)
-    };
-    earlier[index + 1..].iter().all(can_pass).then_some(index)
+    earlier[index + 1..].iter().all(|&inst| can_pass(graph, cx, array, inst)).then_some(index)
 }
 
 /// `stretch` starts with the allocation, and ends just before the copy.
 fn fuse(graph: &mut Graph, stretch: &mut [Value], copy: Value) {
     let array = stretch[0];
-    for &inst in &stretch[1..] {
-        graph[inst].state = graph[inst].state.and(graph[array].state);
-    }
+    resume_at_allocation(graph, &stretch[1..], array);
     stretch.rotate_left(1);
     let (Op::NewArray(element), &[source, from, _, _, count]) = (graph[array].op, &graph[copy].args[..]) else {
         return;

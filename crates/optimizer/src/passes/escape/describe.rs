@@ -84,6 +84,7 @@ impl Walk<'_, '_> {
         let values = slots.into_iter().map(&mut value_of).collect();
         let name = self.mention(heap, Content::Object(name), reached);
         let shape = self.graph.shape(object.layout.class, fields);
-        VirtualObject { name, shape, values, locks: object.locks, cache: object.layout.cache }
+        let traced_at = object.layout.traced_by.map(|call| self.graph[call].position);
+        VirtualObject { name, shape, values, locks: object.locks, cache: object.layout.cache, traced_at }
     }
 }

@@ -10,6 +10,8 @@ use crate::context::Context;
 
 /// An object that would be allocated in more places than this is allocated once, where the program does it.
 const MOST_SITES: u32 = 8;
+/// An object that always escapes is not worth holding so many values for that they spill.
+const MOST_HELD_VALUES: usize = 10;
 /// A copy that escapes this often is better made by a block move than field by field.
 const COPY_SHARE: f32 = 0.3;
 /// An object that escapes this often is reported as escaping, and not as saved.
@@ -36,6 +38,7 @@ struct Tally {
     made: f32,
     escaped: f32,
     sites: u32,
+    width: usize,
     /// The most frequent escape.
     cause: Option<(f32, Cause)>,
 }
@@ -46,6 +49,7 @@ impl Tally {
         self.made += other.made;
         self.escaped += other.escaped;
         self.sites += other.sites;
+        self.width = self.width.max(other.width);
         if other.cause.is_some_and(|other| self.cause.is_none_or(|own| other.0 > own.0)) {
             self.cause = other.cause;
         }
@@ -62,7 +66,8 @@ struct Virtual {
 pub struct Fates {
     virtuals: Vec<Virtual>,
     left_alone: Vec<(Name, Obstacle)>,
-    locks: Vec<(Value, ClassId)>,
+    /// The locks and stack traces that were not taken.
+    removed: Vec<(Value, Reason, ClassId)>,
     /// A union-find forest, with a tally at each root.
     leaders: FxHashMap<Name, Name>,
     tallies: FxHashMap<Name, Tally>,
@@ -78,12 +83,13 @@ impl Fates {
         self.left_alone.push((name, obstacle));
     }
 
-    pub fn removed_lock(&mut self, enter: Value, class: ClassId) {
-        self.locks.push((enter, class));
+    pub fn removed(&mut self, inst: Value, reason: Reason, class: ClassId) {
+        self.removed.push((inst, reason, class));
     }
 
-    pub fn materialized(&mut self, name: Name, frequency: f32, cause: Cause) {
-        let escape = Tally { escaped: frequency, sites: 1, cause: Some((frequency, cause)), ..Tally::default() };
+    /// `width` is the number of its first values that are not constants.
+    pub fn materialized(&mut self, name: Name, frequency: f32, width: usize, cause: Cause) {
+        let escape = Tally { escaped: frequency, sites: 1, width, cause: Some((frequency, cause)), ..Tally::default() };
         self.tallies.entry(self.leader(name)).or_default().add(escape);
     }
 
@@ -115,8 +121,11 @@ impl Fates {
         for object in &self.virtuals {
             let tally = self.tallies[&self.leader(object.name)];
             let is_hot_copy = object.copies_heap && tally.escaped >= COPY_SHARE * tally.made;
-            let most_sites = if tally.escaped < ESCAPING_SHARE * tally.made { MOST_SITES } else { 2 };
-            if let Some((_, cause)) = tally.cause.filter(|_| is_hot_copy || tally.sites > most_sites * tally.members) {
+            let is_wasteful = match tally.escaped < ESCAPING_SHARE * tally.made {
+                true => tally.sites > MOST_SITES * tally.members,
+                false => tally.sites > 2 * tally.members || tally.width > MOST_HELD_VALUES,
+            };
+            if let Some((_, cause)) = tally.cause.filter(|_| is_hot_copy || is_wasteful) {
                 lessons.learn(object.name, Lesson::Real, cause);
             }
         }
@@ -146,8 +155,7 @@ impl Fates {
             }
             Obstacle::Kind(why) => (name.0, Reason::MustExist, vec![Detail::Text(why)]),
         }));
-        verdicts
-            .extend(self.locks.iter().map(|&(enter, class)| (enter, Reason::RemovedLock, vec![Detail::Class(class)])));
+        verdicts.extend(self.removed.iter().map(|&(inst, reason, class)| (inst, reason, vec![Detail::Class(class)])));
 
         // A later run has the last word, except that an allocation that was moved to its escape seems to it not to have been.
         let judged: FxHashSet<Position> = verdicts.iter().map(|verdict| graph[verdict.0].position).collect();

@@ -54,9 +54,9 @@ impl Walk<'_, '_> {
 
     fn allocate(&mut self, path: &mut Path, name: Name, batch: &mut Batch) {
         let Some(object) = path.heap.get(name).cloned() else { return };
-        // Taking a lock is a safepoint of its own, for which there is no state here.
-        if let Some(enter) = object.locked_at {
-            self.lessons.learn(name, Lesson::Early(Place::Before(enter)), batch.cause);
+        // Taking a lock or a stack trace needs a state of its own, so it has to be done where the program does it.
+        for inst in object.locked_at.into_iter().chain(object.layout.traced_by) {
+            self.lessons.learn(name, Lesson::Early(Place::Before(inst)), batch.cause);
         }
         batch.unfinished.push(name);
         let mut first_values = Object::new(object.layout);
@@ -79,11 +79,12 @@ impl Walk<'_, '_> {
         let inst = Inst::new(op, &args, Type::exactly(object.layout.class), self.graph[name.0].position);
         let value = path.emit(self.graph, inst.with_state(batch.state));
         path.heap_mut().objects.insert(name, Status::Real(value));
-        self.fates.materialized(name, path.frequency, batch.cause);
+        let varying = args.iter().filter(|&&arg| self.graph.as_constant(arg).is_none()).count();
+        self.fates.materialized(name, path.frequency, varying, batch.cause);
     }
 
     fn allocation_of(&mut self, path: &Path, object: &Object) -> (Op, Values) {
-        let Layout { class, length, cache } = object.layout;
+        let Layout { class, length, cache, .. } = object.layout;
         let mut values: Values = object.slots().iter().map(|&(_, content)| value_of(path, content)).collect();
         if let Some(cache) = cache {
             values.push(self.graph.constant(Constant::Object(cache)));

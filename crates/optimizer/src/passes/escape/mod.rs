@@ -33,6 +33,7 @@ mod merge;
 mod objects;
 mod operations;
 mod rewrite;
+mod stack_traces;
 mod walk;
 
 use cortado_ir::{Cfg, Dominators, Graph, Loops, Op, Reason, Value};

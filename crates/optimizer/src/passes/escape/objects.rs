@@ -40,7 +40,7 @@ pub struct Object {
     pub locked_at: Option<Value>,
 }
 
-/// What never changes about an object.
+/// What two objects must agree on for one to stand for both.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Layout {
     pub class: ClassId,
@@ -48,11 +48,13 @@ pub struct Layout {
     pub length: Option<u32>,
     /// For a box, the array of the shared boxes of small values.
     pub cache: Option<ObjectId>,
+    /// For an exception, the call that was to take its stack trace.
+    pub traced_by: Option<Value>,
 }
 
 impl Layout {
     pub fn instance(class: ClassId) -> Layout {
-        Layout { class, length: None, cache: None }
+        Layout { class, length: None, cache: None, traced_by: None }
     }
 
     pub fn element(self, slot: Slot, symbols: &Symbols) -> Element {

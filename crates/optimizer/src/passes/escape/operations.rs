@@ -2,11 +2,12 @@
 
 use std::rc::Rc;
 
-use cortado_ir::{ClassId, Condition, Constant, Element, FieldId, Inst, Op, Type, Value};
+use cortado_ir::{ClassId, Condition, Constant, Element, FieldId, Inst, Op, Reason, Type, Value};
 use smallvec::SmallVec;
 
 use super::fate::Obstacle;
 use super::objects::{Content, Fallback, Layout, Name, Object, Slot};
+use super::stack_traces::{holds_trace, is_trace_call};
 use super::walk::{Path, Walk};
 use crate::passes::memory::stored::{survives_store, truncate};
 
@@ -80,10 +81,13 @@ impl Walk<'_, '_> {
                 Layout { cache: Some(cache), ..Layout::instance(self.graph.symbols[field].holder) }
             }
             Op::Clone(class) => {
-                if self.as_virtual(&path.heap, args[0]).is_none() {
+                if let Some((_, original)) = self.as_virtual(&path.heap, args[0]) {
+                    if original.layout != Layout::instance(class) {
+                        return Err(Obstacle::Kind("it copies part of an object, or an exception"));
+                    }
+                } else {
                     let fields = self.instance_fields(class);
-                    if fields.len() > WIDEST_CLONE || fields.iter().any(|&field| self.graph.symbols[field].is_volatile)
-                    {
+                    if fields.len() > WIDEST_CLONE || fields.iter().any(|&field| self.graph.symbols[field].is_volatile) {
                         return Err(Obstacle::Kind("its fields are too many, or volatile, to read one by one"));
                     }
                 }
@@ -102,7 +106,7 @@ impl Walk<'_, '_> {
                 {
                     return Err(Obstacle::Kind("the range that it copies is not a constant"));
                 }
-                Layout { class, length: Some(length), cache: None }
+                Layout { length: Some(length), ..Layout::instance(class) }
             }
         };
         if self.graph.symbols[layout.class].is_special {
@@ -177,7 +181,7 @@ impl Walk<'_, '_> {
             _ => {}
         }
         let (name, object) = self.as_virtual(&path.heap, args[0])?;
-        let Layout { class, length, cache } = object.layout;
+        let Layout { class, length, cache, .. } = object.layout;
         match op {
             Op::Narrow => self.alias(path.heap_mut(), inst, Content::Object(name)),
             Op::Length => self.fold(path, inst, Constant::Int(length? as i32))?,
@@ -205,12 +209,17 @@ impl Walk<'_, '_> {
                 drop(object);
                 path.heap_mut().change(name, |object| object.set(slot, content));
             }
+            _ if is_trace_call(self.graph, op) => {
+                path.heap_mut().change(name, |object| object.layout.traced_by = Some(inst));
+                self.fates.removed(inst, Reason::RemovedTrace, class);
+                self.alias(path.heap_mut(), inst, Content::Object(name));
+            }
             Op::MonitorEnter => {
                 path.heap_mut().change(name, |object| {
                     object.locks += 1;
                     object.locked_at.get_or_insert(inst);
                 });
-                self.fates.removed_lock(inst, class);
+                self.fates.removed(inst, Reason::RemovedLock, class);
                 self.fall_back_on_dropped_lock(path, inst);
             }
             Op::MonitorExit if object.locks > 0 => path.heap_mut().change(name, |object| {
@@ -252,9 +261,11 @@ impl Walk<'_, '_> {
     fn slot_of(&self, path: &Path, inst: Value, layout: Layout) -> Option<(Slot, Element)> {
         let symbols = &self.graph.symbols;
         match self.graph[inst].op {
-            Op::LoadField(field) | Op::StoreField { field, .. } => symbols
-                .is_subtype(layout.class, symbols[field].holder)
-                .then(|| (Slot::of(field), symbols[field].element)),
+            Op::LoadField(field) | Op::StoreField { field, .. } => {
+                let is_known = layout.traced_by.is_none() || !holds_trace(symbols, field);
+                let exists = symbols.is_subtype(layout.class, symbols[field].holder);
+                (is_known && exists).then(|| (Slot::of(field), symbols[field].element))
+            }
             Op::LoadElement(element) | Op::StoreElement { element, .. } => {
                 let index = self.index(path, self.graph[inst].args[1])?;
                 (index < layout.length? && self.holds(layout, element)).then_some((Slot(index), element))
