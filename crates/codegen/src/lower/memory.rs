@@ -34,6 +34,7 @@ impl Lowering<'_> {
         let (base, constant) = split_index(self.graph, index);
         let anchor = self.anchors.iter().rev().take(16).find(|anchor| anchor.base == base);
         let (index, distance) = match anchor {
+            _ if self.plan.forms.is_displaced(index) => (self.wide_operand(base), constant),
             Some(anchor) if self.plan.forms.is_deferred(index) => (anchor.index, constant - anchor.constant),
             _ => {
                 let index = self.wide_operand(index);

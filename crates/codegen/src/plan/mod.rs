@@ -3,6 +3,7 @@
 mod forms;
 mod liveness;
 mod regions;
+mod state_only;
 
 use cortado_ir::Graph;
 
@@ -19,7 +20,7 @@ pub(crate) struct Plan {
 impl Plan {
     pub fn new(graph: &Graph) -> Self {
         let regions = Regions::new(graph);
-        let forms = Forms::new(graph, regions.order());
+        let forms = Forms::new(graph, &regions);
         let liveness = Liveness::new(graph, &regions, &forms);
         Self { regions, forms, liveness }
     }

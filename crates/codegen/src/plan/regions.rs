@@ -10,6 +10,7 @@ const TIGHT_CALLS: f32 = 0.4;
 
 pub(crate) struct Regions {
     cfg: Cfg,
+    dominators: Dominators,
     loops: Loops,
     cold: EntitySet<Block>,
     tight_loops: SecondaryMap<Block, Option<Block>>,
@@ -18,8 +19,9 @@ pub(crate) struct Regions {
 impl Regions {
     pub fn new(graph: &Graph) -> Self {
         let cfg = Cfg::new(graph);
-        let loops = Loops::new(&cfg, &Dominators::new(&cfg));
-        let mut regions = Self { cfg, loops, cold: EntitySet::new(), tight_loops: SecondaryMap::new() };
+        let dominators = Dominators::new(&cfg);
+        let loops = Loops::new(&cfg, &dominators);
+        let mut regions = Self { cfg, dominators, loops, cold: EntitySet::new(), tight_loops: SecondaryMap::new() };
         for &block in &regions.cfg.order[1..] {
             if regions.runs_rarely(graph, block) {
                 regions.cold.insert(block);
@@ -70,6 +72,10 @@ impl Regions {
     /// Whether an edge into the block comes from one that is lowered later.
     pub fn has_back_edge(&self, block: Block) -> bool {
         self.predecessors(block).any(|from| self.cfg.is_retreating(from, block))
+    }
+
+    pub fn dominates(&self, dominator: Block, block: Block) -> bool {
+        self.dominators.dominates(dominator, block)
     }
 
     pub fn is_cold(&self, block: Block) -> bool {

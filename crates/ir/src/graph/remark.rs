@@ -70,13 +70,13 @@ reasons! {
     UnusedAllocation = "unused-allocation", applied, "nothing uses this object, so it is not allocated";
 
     // Loops and code motion
-    Hoisted = "hoisted", applied, "this {} is done once, ahead of the loop";
+    Hoisted = "hoisted", applied, "moved this `{}` ahead of the loop, which never changes its result";
     HoistedGuard = "hoisted-guard", applied, "this {} is made once, ahead of the loop";
     LoopWrites = "loop-writes", declined, "this load stays in the loop, because {} may write what it reads";
     ConditionalCheck = "conditional-check", declined, "this check stays in the loop, because only some iterations make it";
     LoopBetFailed = "loop-bet-failed", declined, "a check that was moved ahead of this loop has failed before";
-    Sunk = "sunk", applied, "this {} is done only on the path that uses it";
-    WrittenBeforeUse = "written-before-use", declined, "this {} cannot wait for its use, because a write comes between";
+    Sunk = "sunk", applied, "moved this `{}` to the path that uses it";
+    WrittenBeforeUse = "written-before-use", declined, "this `{}` cannot wait for its use, because a write comes between";
     NotCounted = "not-counted", declined, "the loop has no int counter that takes constant steps towards a fixed limit";
     ColdLoop = "cold-loop", declined, "the loop seldom runs";
     FewIterations = "few-iterations", declined, "the loop turns only about {} times once it is entered";
@@ -108,7 +108,7 @@ reasons! {
     Unrolled = "unrolled", applied, "the loop runs {} iterations for each test";
     Vectorized = "vectorized", applied, "the loop runs {} iterations at once, in 128-bit vectors";
     NoArrayWalk = "no-array-walk", declined, "the loop walks no array of primitives";
-    NoVectorForm = "no-vector-form", declined, "the loop's {} has no vector form";
+    NoVectorForm = "no-vector-form", declined, "the loop's `{}` has no vector form";
     EarlyExit = "early-exit", declined, "the loop may end early at {}";
     ConditionalAccess = "conditional-access", declined, "only some iterations make the access at {}";
     ScatteredAccess = "scattered-access", declined, "the access at {} does not walk one array in step with the loop";

@@ -68,7 +68,7 @@ impl Recipe {
                     }
                     writer.access(inst, element)?;
                 }
-                Op::Jump => {}
+                Op::Jump | Op::Poll => {}
                 Op::Branch if graph.successors(block).all(|target| body.contains(target)) => {}
                 Op::Branch => return Err(writer.because(Reason::EarlyExit, inst)),
                 _ if graph.effects(inst).is_required() => return Err(writer.unsupported(inst)),
@@ -82,6 +82,9 @@ impl Recipe {
             if body.step(param).is_none() && body.next_values(graph)[index] != param {
                 writer.reduction(index)?;
             }
+        }
+        if body.insts(graph).any(|(_, inst)| graph[inst].op == Op::Poll) {
+            return Err(Refusal::Because(Reason::MayRunLong));
         }
         let mut recipe = writer.recipe;
         recipe.width = recipe.steps.iter().map(|step| step.lane.lanes().into()).max().unwrap_or(1);
