@@ -6,11 +6,20 @@
 use std::ops::Range;
 
 use crate::memory::region::Region;
+use crate::object::layout::REFERENCE_SIZE;
 use crate::object::{Kind, Ref, Roots, Slot};
 use crate::spaces::Spaces;
 use crate::spaces::cards::Barrier;
 use crate::spaces::old::OldSpace;
 use crate::strings::{Deduplicator, StringTables};
+
+/// Scattered dirty cards are fetched this many before their turn ...
+const RUNS_AHEAD: usize = 4;
+/// ... and the objects in an array this many elements before.
+const ELEMENTS_AHEAD: u32 = 8;
+/// Objects that refer to each other were mostly allocated together, in one order or the other. So the memory this many
+/// bytes to each side of a survivor is likely to be wanted soon.
+const NEIGHBOURHOOD: u32 = 1024;
 
 /// What a minor collection did. Sizes are in bytes.
 #[derive(Clone, Copy, Default)]
@@ -66,7 +75,8 @@ pub fn collect(
         copier.update_all(run.clone());
         copier.drain();
     }
-    for run in &dirty_old {
+    for (index, run) in dirty_old.iter().enumerate() {
+        dirty_old.get(index + RUNS_AHEAD).inspect(|later| copier.old.prefetch_card(later.start));
         copier.scan_dirty(run.clone());
         copier.drain();
     }
@@ -118,6 +128,8 @@ impl Copier<'_> {
         if let Some(copy) = object.forwarded() {
             return copy;
         }
+        Ref::from_raw(object.raw() - NEIGHBOURHOOD).prefetch();
+        Ref::from_raw(object.raw() + NEIGHBOURHOOD).prefetch();
         let size = object.size();
         let has_references = object.hub().shape.has_references();
         let copy = if object.age() < self.tenure_age
@@ -147,7 +159,13 @@ impl Copier<'_> {
     }
 
     fn update_all(&mut self, addresses: Range<u32>) {
-        Slot::all_in(addresses).for_each(|slot| self.update(slot));
+        for slot in Slot::all_in(addresses.clone()) {
+            let later = Slot(slot.0 + ELEMENTS_AHEAD * REFERENCE_SIZE);
+            if later.0 < addresses.end && self.is_condemned(later.get()) {
+                later.get().prefetch();
+            }
+            self.update(slot);
+        }
     }
 
     /// Updates the references in a stretch of the old space. A referent found this way counts as strong: its holder may

@@ -33,7 +33,7 @@ impl Heap {
         let extras = self.begin_pause(buffer, roots);
         let is_large = self.policy.is_large(size);
         if !is_large {
-            self.collect_minor(buffer, roots);
+            self.collect_minor(buffer, size, roots);
         }
 
         let is_due = is_large || self.is_stalled || self.spaces.retained() + size > self.policy.full_threshold();
@@ -99,14 +99,14 @@ impl Heap {
         }
     }
 
-    fn collect_minor(&mut self, buffer: &mut AllocationBuffer, roots: &mut Roots<'_>) {
+    fn collect_minor(&mut self, buffer: &mut AllocationBuffer, pending: usize, roots: &mut Roots<'_>) {
         let (start, used_before) = (Instant::now(), self.used_size(buffer));
         let condemned = used_before - self.spaces.old.region().used();
         let outcome = self.evacuate_young(buffer, self.policy.tenure_age(), roots);
         // The tiny nurseries of stress say nothing about the program.
         let cause = if self.stress.is_some() { Cause::Stress } else { Cause::NurseryFull };
         if cause == Cause::NurseryFull {
-            self.policy.after_minor(condemned, &outcome);
+            self.policy.after_minor(condemned, pending, &outcome);
         }
         self.report(Scope::Minor, cause, start, used_before, &outcome);
     }

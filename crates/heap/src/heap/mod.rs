@@ -106,6 +106,9 @@ impl Heap {
     ) -> Result<Ref, OutOfMemory> {
         let size = checked_size(hub, length)?;
         let fits_nursery = buffer.top + size <= buffer.end;
+        if !fits_nursery && self.policy.is_large(size) {
+            self.policy.after_large(size);
+        }
         let fits_old_space = self.policy.is_large(size)
             && !self.is_stalled
             && self.spaces.retained() + size <= self.policy.full_threshold()

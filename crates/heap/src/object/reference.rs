@@ -1,6 +1,6 @@
 //! References, and raw access to the objects behind them. Only this module knows how a reference is encoded.
 
-use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+use std::arch::x86_64::{__m128i, _MM_HINT_T0, _mm_prefetch};
 use std::fmt;
 use std::ops::Range;
 
@@ -208,23 +208,24 @@ impl Ref {
     /// Copies the object's `size` bytes to room that the collector has set aside, which may overlap them.
     #[inline(always)]
     pub(crate) fn copy_to(self, target: Ref, size: usize) {
-        /// Copies `N` to `2 * N` bytes without a call or a loop.
+        /// Copies between one and two pieces' worth without a call or a loop.
         #[inline(always)]
-        unsafe fn copy_both_ends<const N: usize>(source: Ref, target: Ref, size: usize) {
-            let last = (size - N) as u32;
+        unsafe fn copy_both_ends<Piece>(source: Ref, target: Ref, size: usize) {
+            let last = (size - size_of::<Piece>()) as u32;
             // SAFETY: both pieces lie within the first `size` bytes.
             unsafe {
-                let pieces = (source.pointer::<[u8; N]>(0).read(), source.pointer::<[u8; N]>(last).read());
-                target.pointer::<[u8; N]>(0).write(pieces.0);
-                target.pointer::<[u8; N]>(last).write(pieces.1);
+                let pieces =
+                    (source.pointer::<Piece>(0).read_unaligned(), source.pointer::<Piece>(last).read_unaligned());
+                target.pointer::<Piece>(0).write_unaligned(pieces.0);
+                target.pointer::<Piece>(last).write_unaligned(pieces.1);
             }
         }
 
         // SAFETY: the object and its room both have `size` bytes.
         unsafe {
             match size {
-                16..=32 => copy_both_ends::<16>(self, target, size),
-                33..=64 => copy_both_ends::<32>(self, target, size),
+                16..=32 => copy_both_ends::<__m128i>(self, target, size),
+                33..=64 => copy_both_ends::<(__m128i, __m128i)>(self, target, size),
                 _ => std::ptr::copy(self.pointer::<u8>(0), target.pointer(0), size),
             }
         }

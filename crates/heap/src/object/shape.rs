@@ -49,6 +49,7 @@ pub struct Shape {
     /// Bit `n` is set if a reference field lies at offset `4 * n`.
     near_references: u64,
     kind: Kind,
+    has_references: bool,
     /// The offsets of reference fields beyond the reach of `near_references`.
     far_references: Box<[u32]>,
 }
@@ -71,7 +72,14 @@ impl Shape {
         assert!(fits_layout, "{kind:?} does not describe {layout:?}");
         let (near, far) = offsets.split_at(offsets.partition_point(|offset| offset / REFERENCE_SIZE < u64::BITS));
         let near_references = near.iter().fold(0, |bits, offset| bits | 1 << (offset / REFERENCE_SIZE));
-        Self { base_size: layout.size(), element_size: 0, near_references, kind, far_references: far.into() }
+        Self {
+            base_size: layout.size(),
+            element_size: 0,
+            near_references,
+            kind,
+            has_references: !offsets.is_empty(),
+            far_references: far.into(),
+        }
     }
 
     /// The shape of an array class.
@@ -81,6 +89,7 @@ impl Shape {
             element_size: element.size(),
             near_references: 0,
             kind: if element == FieldKind::Reference { Kind::ReferenceArray } else { Kind::PrimitiveArray },
+            has_references: element == FieldKind::Reference,
             far_references: Box::default(),
         }
     }
@@ -108,14 +117,14 @@ impl Shape {
     }
 
     /// The size in bytes of an object. `length` counts only if it is an array.
-    #[inline]
+    #[inline(always)]
     pub fn size(&self, length: u32) -> usize {
         align_size(self.base_size as usize + self.element_size as usize * length as usize)
     }
 
     #[inline]
     pub fn has_references(&self) -> bool {
-        self.near_references != 0 || matches!(self.kind, Kind::ReferenceArray) || !self.far_references.is_empty()
+        self.has_references
     }
 
     /// Visits the offset of each reference field, a referent included. Arrays have none.

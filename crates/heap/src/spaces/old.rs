@@ -61,6 +61,14 @@ impl OldSpace {
         self.first_objects[(address >> CARD_SHIFT) as usize]
     }
 
+    /// Starts to fetch what a scan of the card at `address` will read.
+    #[inline]
+    pub fn prefetch_card(&self, address: u32) {
+        const CACHE_LINE: usize = 64;
+        self.first_object_of_card(address).prefetch();
+        (address..address + CARD_SIZE).step_by(CACHE_LINE).for_each(|line| Ref::from_raw(line).prefetch());
+    }
+
     /// The objects with any byte in `addresses`, which starts where a card does.
     #[inline]
     pub fn objects_overlapping(&self, addresses: Range<u32>) -> impl Iterator<Item = Ref> + use<> {

@@ -15,12 +15,19 @@ fn a_long_list_grows_the_heap_and_dropping_it_shrinks_the_heap() {
     (0..LENGTH).for_each(|_| vm.try_keep(Ref::NULL).unwrap());
     vm.collect(Cause::Requested);
     assert_eq!((vm.kept().count(), vm.used()), (LENGTH, LENGTH * NODE_SIZE));
-    assert!(vm.reports.last().unwrap().nursery_size >= 4 * nursery_size);
+    assert!(vm.reports.last().unwrap().nursery_size >= 2 * nursery_size);
 
     vm.stack.clear();
     vm.collect(Cause::Requested);
     vm.churn(40);
     assert_eq!((vm.reports.last().unwrap().nursery_size, vm.heap.current_size(&vm.buffer)), (nursery_size, heap_size));
+}
+
+#[test]
+fn short_lived_large_arrays_soon_stop_causing_full_collections() {
+    let mut vm = Vm::new(128 * MIB);
+    (0..100).for_each(|_| _ = vm.allocate(vm.classes.bytes, 3 * MIB));
+    assert_eq!(vm.heap.statistics(&vm.buffer).full_collections, 1);
 }
 
 #[test]

@@ -18,12 +18,15 @@ use crate::natives::os::{Address, Descriptor, Fd, OrThrow, libc_result, waiting}
 use crate::natives::table::{natives, nothing, yes};
 
 natives! {
-    "sun/nio/ch/FileDispatcherImpl" | "sun/nio/ch/UnixFileDispatcherImpl" {
+    // JDK 25 treats a pipe as a socket.
+    "sun/nio/ch/FileDispatcherImpl" | "sun/nio/ch/UnixFileDispatcherImpl" | "sun/nio/ch/SocketDispatcher" {
         "read0" => read,
         "readv0" => read_scattering,
-        "pread0" => read_at,
         "write0" => write,
         "writev0" => write_gathering,
+    }
+    "sun/nio/ch/FileDispatcherImpl" | "sun/nio/ch/UnixFileDispatcherImpl" {
+        "pread0" => read_at,
         "pwrite0" => write_at,
         "seek0" => seek,
         "size0" => |vm: &Vm, Descriptor(fd): Descriptor| size(fd).map(|size| size as i64).or_io(vm),

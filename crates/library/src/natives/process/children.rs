@@ -73,7 +73,7 @@ fn start(vm: &Vm, method: MethodRef, words: &[u64]) -> JavaResult<u64> {
     fds.with_elements(|fds| launch.start(fds)).map(u64::from).map_err(|error| {
         let (number, text) = (error.errno().raw_os_error(), error_text(error.errno()));
         match vm.release() {
-            ..25 => io_exception(vm, format!("error={number}, {text}")),
+            ..21 => io_exception(vm, format!("error={number}, {text}")),
             _ => io_exception(vm, format!("Exec failed, error: {number} ({text}) ")),
         }
     })
