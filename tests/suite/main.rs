@@ -4,6 +4,7 @@ mod applications;
 mod class_files;
 mod command_line;
 mod conformance;
+mod deoptimization;
 mod embedding;
 mod oracle;
 mod plan;
@@ -21,6 +22,7 @@ fn main() -> ExitCode {
     class_files::add_to(&mut plan);
     verifier::add_to(&mut plan);
     embedding::add_to(&mut plan);
+    deoptimization::add_to(&mut plan);
     conformance::add_to(&mut plan);
     applications::add_to(&mut plan);
     libtest_mimic::run(&libtest_mimic::Arguments::from_args(), plan.into_trials()).exit_code()

@@ -14,6 +14,8 @@ use crate::metadata::{Metadata, SiteKind};
 
 pub struct MachineCode {
     pub metadata: Metadata,
+    /// What a profiler calls it.
+    pub(crate) name: String,
     /// The instructions, then the constants.
     pub(crate) bytes: Vec<u8>,
     pub(crate) relocations: Vec<ModuleReloc>,
@@ -47,6 +49,7 @@ impl MachineCode {
         let spans = buffer.get_srclocs_sorted().iter().filter(|span| !span.loc.is_default());
         let mut code = Self {
             metadata,
+            name: graph.symbols.method_name(graph.method()),
             bytes: buffer.data().to_vec(),
             relocations: buffer.relocs().iter().map(relocation).collect(),
             method: graph.osr_bci.is_none().then(|| graph.symbols[graph.method()].key),

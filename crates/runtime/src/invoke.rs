@@ -35,7 +35,6 @@ impl Vm {
         }
         method.profile.invocations.bump();
         if let Some(entry) = jit::entry_for(self, method) {
-            method.interpreted.divert_calls();
             return Ok(Route::Compiled(entry));
         }
         let body = self.body_of(method)?;

@@ -69,7 +69,8 @@ struct Lowering<'a> {
     imports: emit::Imports,
     places: places::Places,
     joins: SecondaryMap<Block, edges::Join>,
-    /// The address of slot 0. Every use folds it into an addressing mode.
+    slot_area: clif::StackSlot,
+    /// The address of slot 0. Every store folds it into an addressing mode.
     slots: clif::Value,
     block: Block,
     position: Position,
@@ -99,6 +100,7 @@ pub(crate) fn lower<'a>(
         graph,
         plan,
         target,
+        slot_area: slots,
         slots: builder.ins().stack_addr(I64, slots, 0),
         builder,
         imports: emit::Imports::default(),

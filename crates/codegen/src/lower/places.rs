@@ -170,7 +170,11 @@ impl Lowering<'_> {
     pub(super) fn reload(&mut self, value: Value) -> clif::Value {
         match (self.graph.as_constant(value), self.places.home(value)) {
             (Some(constant), _) => self.constant(constant),
-            (None, Some(home)) => self.load(self.held_type(value), self.slot_address(home)),
+            (None, Some(home)) => {
+                // A load that Cranelift merges into its user keeps its base in a register, so each has its own.
+                let base = self.builder.ins().stack_addr(I64, self.slot_area, 0);
+                self.load(self.held_type(value), Address { base, ..self.slot_address(home) })
+            }
             (None, None) => unreachable!("{value} is neither in a register nor saved"),
         }
     }

@@ -160,7 +160,7 @@ impl CodeMemory {
                 relocation.name = import.map_err(Box::new)?.into();
             }
         }
-        let function = module.declare_anonymous_function(&signature).map_err(Box::new)?;
+        let function = module.declare_function(&code.name, Linkage::Local, &signature).map_err(Box::new)?;
         module.define_function_bytes(function, ALIGNMENT as u64, &code.bytes, &relocations).map_err(Box::new)?;
         Ok(module.finalize_definitions().map_err(Box::new)?)
     }

@@ -26,12 +26,14 @@ use crate::{Event, Vm};
 const CAPACITY: usize = 256 << 20;
 /// Dead code is looked for each time that this much more has been retired.
 const SWEEP_BYTES: usize = 4 << 20;
+const STRESSED_SWEEP_BYTES: usize = 8 << 10;
 const RECENT_SITES: usize = 512;
 
 pub(crate) struct Code {
     pub(super) task: Task,
     pub(super) installed: Installed,
     pub(super) metadata: Metadata,
+    pub(super) traps: Cell<u32>,
     pub(super) retired: Cell<bool>,
     pub(super) invalidation: Cell<Option<Invalidation>>,
     constants: Vec<RootSlot>,
@@ -85,7 +87,7 @@ impl Vm {
     /// Makes the code the one that its method or loop runs from now on.
     pub(super) fn install(&self, task: Task, machine_code: MachineCode) -> Result<Rc<Code>, InstallError> {
         let cache = &self.jit.code;
-        if cache.retired_bytes.get() >= SWEEP_BYTES {
+        if cache.retired_bytes.get() >= if self.options.stress.deopt { STRESSED_SWEEP_BYTES } else { SWEEP_BYTES } {
             self.free_dead_code();
         }
         if cache.memory.borrow().is_none() {
@@ -98,13 +100,16 @@ impl Vm {
         let (method, mut metadata) = (task.method, machine_code.metadata);
         let used = std::mem::take(&mut metadata.roots);
         let constants = self.jit.constants.borrow_mut().extract_if(.., |root| used.contains(&root.address())).collect();
-        let (retired, invalidation) = Default::default();
-        let code = Rc::new(Code { task, installed, metadata, retired, invalidation, constants });
+        let (traps, retired, invalidation) = Default::default();
+        let code = Rc::new(Code { task, installed, metadata, traps, retired, invalidation, constants });
         cache.by_entry.borrow_mut().insert(code.installed.entry(), code.clone());
         if let Some(previous) = method.jit.code(task.osr_bci) {
             self.retire_code(&previous);
         }
         method.jit.add(&code);
+        if task.osr_bci.is_none() && self.is_worth_entering(method) {
+            method.interpreted.divert_calls();
+        }
         Ok(code)
     }
 

@@ -60,7 +60,6 @@ impl Reader<'_> {
 
 impl Vm {
     /// `stop` is the newest of `frames`.
-    #[cold]
     pub(super) fn deoptimize(
         &self,
         frames: CompiledFrames,
@@ -68,6 +67,18 @@ impl Vm {
         cause: DeoptimizationCause,
         then: Then,
     ) -> Resume {
+        self.finish_interpreted(frames, stop, cause, then).unwrap_or_else(|thrown| self.unwind(stop.callers(), thrown))
+    }
+
+    /// Like [`Vm::deoptimize`], but an exception that comes out of the frame is left to the caller.
+    #[cold]
+    pub(super) fn finish_interpreted(
+        &self,
+        frames: CompiledFrames,
+        stop: &Stop,
+        cause: DeoptimizationCause,
+        then: Then,
+    ) -> JavaResult<Resume> {
         let innermost = stop.frames().next().expect("a site that can deoptimise has a state");
         if let DeoptimizationCause::Trap(reason) = cause {
             self.learn(stop, innermost, reason);
@@ -76,10 +87,7 @@ impl Vm {
         let trace = stop.java_frames().collect();
         self.announce(Event::Deoptimized(&Deoptimization { task, frames: trace, cause, rebuilt_objects }));
 
-        let objects = match self.with_compiled(frames, || self.rebuild_objects(stop)) {
-            Ok(objects) => objects,
-            Err(out_of_memory) => return self.abandon(stop, out_of_memory),
-        };
+        let objects = self.with_compiled(frames, || self.rebuild_objects(stop)).inspect_err(|_| self.abandon(stop))?;
         let reader = Reader { stop, objects: &objects };
         let mut rebuilt: Vec<_> = stop.frames().map(|frame| reader.frame(frame)).collect();
         rebuilt.reverse();
@@ -94,14 +102,16 @@ impl Vm {
         let callers = stop.callers();
         if task.osr_bci.is_some() {
             self.jit.escaping.set(Some(Escape::Deoptimized(Box::new((rebuilt, resumption)))));
-            return Resume::return_from(callers.callee(), 0);
+            return Ok(Resume::return_from(callers.callee(), 0));
         }
-        self.return_to(callers, self.with_compiled(callers, || self.resume(&rebuilt, resumption)))
+        let result = self.with_compiled(callers, || self.resume(&rebuilt, resumption))?;
+        Ok(Resume::return_from(callers.callee(), result))
     }
 
     fn learn(&self, stop: &Stop, innermost: &metadata::Frame, reason: TrapReason) {
         method_of(innermost.method).jit.record_trap(innermost.bci, reason);
-        if !stop.code.retired.get() {
+        let earlier_traps = stop.code.traps.replace(stop.code.traps.get().saturating_add(1));
+        if !stop.code.retired.get() && earlier_traps >= self.jit.thresholds.tolerated_traps {
             let method = stop.code.task.method;
             let lost_bets = &method.jit.history().lost_bets;
             lost_bets.set(lost_bets.get() + u32::from(reason != TrapReason::Unresolved));
@@ -153,11 +163,10 @@ impl Vm {
     }
 
     /// With no room for its objects a frame cannot go on, not even in a handler. Its methods let go of their locks.
-    fn abandon(&self, stop: &Stop, thrown: Thrown) -> Resume {
+    fn abandon(&self, stop: &Stop) {
         let reader = Reader { stop, objects: &[] };
         for lock in stop.frames().filter_map(|frame| frame.lock).filter(|lock| !matches!(lock, Location::Virtual(_))) {
             _ = self.handle(Ref::from_word(reader.word(lock))).map(|object| self.unlock(&object));
         }
-        self.unwind(stop.callers(), thrown)
     }
 }

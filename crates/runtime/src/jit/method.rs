@@ -96,7 +96,6 @@ impl MethodState {
         self.history().code.borrow_mut().push(code.clone());
         if code.task.osr_bci.is_none() {
             self.entry.set(code.installed.entry().try_into().ok());
-            code.task.method.interpreted.divert_calls();
         }
     }
 

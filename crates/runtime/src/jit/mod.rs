@@ -22,6 +22,7 @@ mod policy;
 mod queue;
 mod stress;
 mod unwind;
+mod waiting;
 mod worker;
 
 use std::cell::{Cell, RefCell};

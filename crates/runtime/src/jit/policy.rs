@@ -1,7 +1,8 @@
 //! When a method is compiled, and for which tier.
 //!
-//! The interpreter collects the whole profile, so a hot method goes straight to the highest tier allowed. Baseline
-//! code serves `--tier baseline`, methods that the optimizer gives up on, and stress runs.
+//! Optimized code takes about ten times as long to compile as baseline code, so when a large program starts the
+//! compiler would fall far behind. A warm method therefore gets baseline code first, and is optimized only if it stays
+//! hot. A synchronous compiler is never behind, so it goes straight to the highest tier.
 
 use std::rc::Rc;
 
@@ -21,6 +22,9 @@ pub(super) const MAX_LOST_BETS: u32 = 16;
 const SETBACKS_PER_DOUBLING: u32 = 3;
 const MAX_DOUBLINGS: u32 = 14;
 
+/// A method of up to this many bytes is interpreted in less time than the interpreter takes to enter its code.
+const TRIVIAL_BYTES: usize = 12;
+
 pub(super) struct Thresholds {
     /// The heat at which a method is compiled.
     heat: u32,
@@ -28,13 +32,18 @@ pub(super) struct Thresholds {
     loop_turns: u32,
     /// The heat up to which the baseline tier is chosen over the optimized one.
     baseline_below: u32,
+    /// So many traps cost less than a recompilation, and many a trap is never sprung again.
+    pub tolerated_traps: u32,
 }
 
 impl Thresholds {
     pub fn new(options: &Options) -> Self {
-        match options.stress.compile {
-            true => Self { heat: 20, loop_turns: 256, baseline_below: 100 },
-            false => Self { heat: 2000, loop_turns: 20_000, baseline_below: 0 },
+        if options.stress.compile {
+            Self { heat: 20, loop_turns: 256, baseline_below: 100, tolerated_traps: 0 }
+        } else if options.compile_synchronously {
+            Self { heat: 2000, loop_turns: 20_000, baseline_below: 0, tolerated_traps: 0 }
+        } else {
+            Self { heat: 500, loop_turns: 20_000, baseline_below: 8000, tolerated_traps: 8 }
         }
     }
 }
@@ -43,6 +52,10 @@ impl Counts {
     pub(super) fn heat(self) -> u32 {
         self.calls.saturating_add(self.turns / TURNS_PER_CALL)
     }
+}
+
+pub(super) fn bytecode_size(method: MethodRef) -> usize {
+    method.code().map_or(0, |code| code.bytes.len())
 }
 
 /// Asked on calls from Rust and from compiled code, and on a sample of the interpreter's. Moves no object.
@@ -60,6 +73,11 @@ pub(crate) fn loop_entry(vm: &Vm, method: MethodRef, header: Bci) -> Option<Entr
 }
 
 impl Vm {
+    /// Whether the interpreter's calls should go to the method's code.
+    pub(super) fn is_worth_entering(&self, method: MethodRef) -> bool {
+        self.options.stress.compile || Counts::of(method).turns > 0 || bytecode_size(method) > TRIVIAL_BYTES
+    }
+
     /// The tier that the method has earned.
     fn deserved_tier(&self, method: MethodRef) -> Tier {
         let (thresholds, heat) = (&self.jit.thresholds, method.jit.warmth(method).heat());
@@ -72,12 +90,19 @@ impl Vm {
             heat if heat < thresholds.baseline_below => Tier::Baseline,
             _ => Tier::Optimized,
         }
-        .min(history.ceiling.get())
-        .min(self.options.tier)
+        .min(self.highest_tier(method))
+    }
+
+    fn highest_tier(&self, method: MethodRef) -> Tier {
+        method.jit.history().ceiling.get().min(self.options.tier)
     }
 
     fn promote(&self, method: MethodRef, osr_bci: Option<Bci>) {
-        let tier = self.deserved_tier(method);
+        let tier = match self.deserved_tier(method) {
+            // A loop that has run this long is likely to go on.
+            Tier::Baseline if osr_bci.is_some() && !self.options.stress.compile => self.highest_tier(method),
+            tier => tier,
+        };
         if tier != Tier::Interpreter && tier > method.jit.code(osr_bci).map_or(Tier::Interpreter, |code| code.task.tier)
         {
             self.request(Task { method, tier, osr_bci });

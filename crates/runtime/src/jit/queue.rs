@@ -14,8 +14,12 @@ use super::answers::{Answers, Line};
 use super::events::{Compilation, Failure};
 use super::keys::assumptions_of;
 use super::policy::MAX_LOST_BETS;
+use super::waiting::WaitingList;
 use super::worker::{self, Job, Outcome, Output, Worker};
 use crate::{Event, MethodRef, Tier, Vm, pattern};
+
+/// On a busy machine each question costs the compiler thread a time slice. It then sits out this many compilations.
+const FOREGROUND_TURNS: u32 = 64;
 
 /// What is compiled.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -35,7 +39,7 @@ impl fmt::Display for Task {
 }
 
 impl Task {
-    fn is_queued(&self) -> &Cell<bool> {
+    pub(super) fn is_queued(&self) -> &Cell<bool> {
         let history = self.method.jit.history();
         if self.osr_bci.is_some() { &history.loop_queued } else { &history.call_queued }
     }
@@ -43,11 +47,13 @@ impl Task {
 
 #[derive(Default)]
 pub(super) struct Queue {
-    waiting: RefCell<Vec<Task>>,
+    waiting: RefCell<WaitingList>,
     running: Cell<Option<Task>>,
     /// None if compilations run on the Java thread.
     background: OnceCell<Option<mpsc::Sender<Job>>>,
     foreground: RefCell<Option<Worker>>,
+    /// How many more compilations run on the Java thread, because the compiler thread has had to wait for a core.
+    foreground_turns: Cell<u32>,
     holding: Cell<bool>,
     held: RefCell<Option<Outcome>>,
 }
@@ -66,32 +72,28 @@ impl Vm {
 
     pub(super) fn request(&self, task: Task) {
         if !task.is_queued().replace(true) {
-            self.jit.queue.waiting.borrow_mut().push(task);
+            self.jit.queue.waiting.borrow_mut().add(task);
             self.start_next();
         }
     }
 
     fn start_next(&self) {
         let queue = &self.jit.queue;
-        if queue.running.get().is_some() {
-            return;
-        }
-        let mut waiting = queue.waiting.borrow_mut();
-        let urgency = |&index: &usize| waiting[index].method.jit.warmth(waiting[index].method).heat();
-        let Some(hottest) = (0..waiting.len()).rev().max_by_key(urgency) else { return };
-        let task = waiting.remove(hottest);
-        drop(waiting);
-        queue.running.set(Some(task));
-
-        let job = self.job_for(task);
-        let spawn = || worker::spawn(self.target(), self.remote().clone()).ok();
-        match queue.background.get_or_init(|| (!self.options.compile_synchronously).then(spawn).flatten()) {
-            Some(jobs) => jobs.send(job).expect("the compiler thread outlives the VM"),
-            None => {
-                let mut worker = queue.foreground.take().unwrap_or_else(|| Worker::new(self.target()));
-                let outcome = worker.compile(job, &Line::Direct(self));
-                queue.foreground.replace(Some(worker));
-                self.take_delivery(outcome);
+        while queue.running.get().is_none() {
+            let Some(task) = queue.waiting.borrow_mut().take_most_urgent() else { return };
+            queue.running.set(Some(task));
+            let job = self.job_for(task);
+            let spawn = || worker::spawn(self.target(), self.remote().clone()).ok();
+            let background = queue.background.get_or_init(|| (!self.options.compile_synchronously).then(spawn)?);
+            match (background, queue.foreground_turns.get()) {
+                (Some(jobs), 0) => jobs.send(job).expect("the compiler thread outlives the VM"),
+                (_, turns) => {
+                    queue.foreground_turns.set(turns.saturating_sub(1));
+                    let mut worker = queue.foreground.take().unwrap_or_else(|| Worker::new(self.target()));
+                    let outcome = worker.compile(job, &Line::Direct(self));
+                    queue.foreground.replace(Some(worker));
+                    self.finish(outcome);
+                }
             }
         }
     }
@@ -124,7 +126,16 @@ impl Vm {
         }
     }
 
-    pub(super) fn take_delivery(&self, outcome: Outcome) {
+    /// `starved` says that the compiler thread spent longer waiting for a core than working.
+    pub(super) fn take_delivery(&self, outcome: Outcome, starved: bool) {
+        if starved {
+            self.jit.queue.foreground_turns.set(FOREGROUND_TURNS);
+        }
+        self.finish(outcome);
+        self.start_next();
+    }
+
+    fn finish(&self, outcome: Outcome) {
         let queue = &self.jit.queue;
         if queue.holding.get() {
             queue.held.replace(Some(outcome));
@@ -140,7 +151,6 @@ impl Vm {
             self.announce(Event::CompilationFailed(task, &failure));
         }
         self.free_constants(self.jit.constants.take());
-        self.start_next();
     }
 
     /// The program has run on since the compiler asked its questions, so each assumption is checked again.
@@ -170,7 +180,7 @@ impl Vm {
         queue.holding.set(true);
         let result = work();
         queue.holding.set(false);
-        queue.held.take().into_iter().for_each(|outcome| self.take_delivery(outcome));
+        queue.held.take().into_iter().for_each(|outcome| self.take_delivery(outcome, false));
         result
     }
 }

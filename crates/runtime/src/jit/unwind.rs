@@ -21,7 +21,7 @@ impl Vm {
 
     /// Pops frames until one has a landing pad, or has bet that its handler would not be needed.
     #[inline(never)]
-    pub(super) fn unwind(&self, mut frames: CompiledFrames, thrown: Thrown) -> Resume {
+    pub(super) fn unwind(&self, mut frames: CompiledFrames, mut thrown: Thrown) -> Resume {
         while let Some(stop) = frames.newest(self) {
             let invalidation = stop.code.invalidation.get();
             if let (Some(landing), None) = (stop.site().landing, invalidation) {
@@ -36,7 +36,10 @@ impl Vm {
             if stop.frames().any(|frame| self.must_see(frame, &thrown)) {
                 let lost_bet = DeoptimizationCause::Trap(TrapReason::Exception);
                 let cause = invalidation.map_or(lost_bet, DeoptimizationCause::Invalidated);
-                return self.deoptimize(frames, &stop, cause, Then::Throw(thrown));
+                match self.finish_interpreted(frames, &stop, cause, Then::Throw(thrown)) {
+                    Ok(resume) => return resume,
+                    Err(uncaught) => thrown = uncaught,
+                }
             }
             frames = stop.callers();
         }

@@ -1,5 +1,6 @@
 //! One compilation from bytecode to machine code, and the thread that runs them in the background.
 
+use std::cell::Cell;
 use std::io;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::{Arc, mpsc};
@@ -15,6 +16,8 @@ use crate::threads::Remote;
 
 /// Passes recurse over graphs.
 const STACK_SIZE: usize = 32 << 20;
+/// With a core to itself, the thread takes far less than this to wake for all the answers of a compilation.
+const LATE: Duration = Duration::from_millis(1);
 
 /// All that a compilation starts from. It holds no address of an object, and can go to another thread.
 pub(super) struct Job {
@@ -61,15 +64,22 @@ pub(super) fn spawn(target: Target, remote: Remote) -> io::Result<mpsc::Sender<J
     let (sender, jobs) = mpsc::channel();
     let serve = move || {
         let mut worker = Worker::new(target);
+        let mut late_in_a_row = 0u32;
         for job in jobs {
-            match panic::catch_unwind(AssertUnwindSafe(|| worker.compile(job, &Line::Remote(&remote)))) {
-                Ok(outcome) => remote.post(move |vm| vm.take_delivery(outcome)),
+            let (start, wake_up_time) = (Instant::now(), Cell::default());
+            let line = Line::Remote { remote: &remote, wake_up_time: &wake_up_time };
+            match panic::catch_unwind(AssertUnwindSafe(|| worker.compile(job, &line))) {
+                Ok(outcome) => {
+                    let is_late = wake_up_time.get() > LATE.max(start.elapsed() / 3);
+                    late_in_a_row = if is_late { late_in_a_row + 1 } else { 0 };
+                    remote.post(move |vm| vm.take_delivery(outcome, late_in_a_row > 1));
+                }
                 Err(cause) if cause.is::<VmGone>() => return,
                 // The panic has been reported. The program can still run, but a test must not pass.
                 Err(_) if cfg!(debug_assertions) => std::process::abort(),
                 Err(_) => {
                     worker = Worker::new(target);
-                    remote.post(|vm| vm.take_delivery(Err(Failure::Panicked)));
+                    remote.post(|vm| vm.take_delivery(Err(Failure::Panicked), false));
                 }
             }
         }

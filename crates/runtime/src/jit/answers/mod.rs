@@ -6,6 +6,7 @@
 mod body;
 mod symbols;
 
+use std::cell::Cell;
 use std::sync::mpsc::{self, TryRecvError};
 use std::time::{Duration, Instant};
 
@@ -24,7 +25,11 @@ const SPIN: Duration = Duration::from_micros(40);
 /// How the compiler reaches the VM.
 pub(super) enum Line<'a> {
     Direct(&'a Vm),
-    Remote(&'a Remote),
+    /// `wake_up_time` adds up how long the answers lay ready before this thread ran again.
+    Remote {
+        remote: &'a Remote,
+        wake_up_time: &'a Cell<Duration>,
+    },
 }
 
 /// What a compilation unwinds with when its VM has been dropped.
@@ -36,14 +41,14 @@ impl Line<'_> {
         symbols: &mut Symbols,
         question: impl FnOnce(&mut Answers<'_>) -> T + Send + 'static,
     ) -> T {
-        let remote = match self {
+        let (remote, wake_up_time) = match self {
             Self::Direct(vm) => return question(&mut Answers::new(vm, symbols)),
-            Self::Remote(remote) => remote,
+            Self::Remote { remote, wake_up_time } => (remote, wake_up_time),
         };
         let (mut lent, (sender, receiver)) = (std::mem::take(symbols), mpsc::sync_channel(1));
         remote.post(move |vm| {
             let answer = question(&mut Answers::new(vm, &mut lent));
-            drop(sender.send((lent, answer)));
+            drop(sender.send((lent, answer, Instant::now())));
         });
         let start = Instant::now();
         let reply = loop {
@@ -53,7 +58,8 @@ impl Line<'_> {
                 Ok(reply) => break Ok(reply),
             }
         };
-        let Ok((returned, answer)) = reply else { std::panic::resume_unwind(Box::new(VmGone)) };
+        let Ok((returned, answer, sent)) = reply else { std::panic::resume_unwind(Box::new(VmGone)) };
+        wake_up_time.set(wake_up_time.get() + sent.elapsed());
         *symbols = returned;
         answer
     }
