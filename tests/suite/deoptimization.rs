@@ -7,7 +7,7 @@ use std::rc::Rc;
 use cortado_library::sources::{Jdk, Program, Target};
 use cortado_library::{Jvm, Settings, load_class};
 use cortado_runtime::jit::{DeoptimizationCause, Failure};
-use cortado_runtime::{Event, JavaResult, Obj, Options, Vm};
+use cortado_runtime::{Event, JavaResult, Obj, Options, Tier, Vm};
 
 use crate::plan::{Outcome, Plan, add_functions};
 use crate::support::project;
@@ -21,7 +21,7 @@ pub fn add_to(plan: &mut Plan) {
     );
 }
 
-/// A VM, and a line for each of its compilations and of its frames that lose an assumption.
+/// A VM, and a line for each of its optimized compilations and of its frames that lose an assumption.
 struct Watched {
     jvm: Jvm,
     log: Rc<RefCell<Vec<String>>>,
@@ -36,7 +36,7 @@ impl Watched {
         let lines = log.clone();
         jvm.vm().listen(move |_, event| {
             lines.borrow_mut().push(match event {
-                Event::Compiled(it) => format!("compiled {}", it.task.method.name),
+                Event::Compiled(it) if it.task.tier == Tier::Optimized => format!("compiled {}", it.task.method.name),
                 Event::CompilationFailed(task, Failure::Stale(_)) => format!("discarded {}", task.method.name),
                 Event::Deoptimized(it) if matches!(it.cause, DeoptimizationCause::Invalidated(_)) => {
                     format!("deoptimised {}: {}", it.task.method.name, it.cause)
@@ -114,16 +114,14 @@ fn code_made_stale_in_the_background_is_discarded() -> Outcome {
     let sides = watched.jvm.run(|vm| {
         let ask = |shape: &Obj| call::<i32>(vm, ("Stale", "ask", "(LStale;)I"), &[shape]);
         let shape = vm.new_instance(load_class(vm, "Stale")?)?;
-        // The callee goes first, so that the compilation that is held up is the caller's.
-        (0..5000).try_for_each(|_| vm.call_virtual::<()>(&shape, "sides", "()I", &[]))?;
+        let heat = |calls| (0..calls).try_for_each(|_| ask(&shape).map(drop)).map(|()| vm.await_compiler());
+        // All else is compiled first, so that the compilation that is held up is the optimized one of `ask`.
+        heat(1000)?;
+        (0..10_000).try_for_each(|_| vm.call_virtual::<()>(&shape, "sides", "()I", &[]))?;
         vm.await_compiler();
-        let square = vm.delaying_compiler(|| {
-            (0..5000).try_for_each(|_| ask(&shape).map(drop))?;
-            vm.await_compiler();
-            vm.new_instance(load_class(vm, "Square")?)
-        })?;
+        let square = vm.delaying_compiler(|| heat(10_000).and_then(|()| vm.new_instance(load_class(vm, "Square")?)))?;
         let at_once = ask(&square)?;
-        vm.await_compiler();
+        heat(1000)?;
         Ok([at_once, ask(&square)?, ask(&shape)?])
     })?;
     assert_eq!(sides, [4, 4, 3]);

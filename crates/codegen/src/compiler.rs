@@ -11,6 +11,7 @@ use crate::dump::{self, Dumps};
 use crate::lower::{Target, lower};
 use crate::machine_code::MachineCode;
 use crate::plan::Plan;
+use crate::tidy::tidy;
 
 /// A frame is made before the stack is checked, so the runtime keeps at least this much beyond its limit.
 pub const MAX_FRAME_SIZE: u32 = 32 << 10;
@@ -78,7 +79,8 @@ impl Compiler {
             )));
         }
         let compiled = self.context.take_compiled_code().expect("the compilation succeeded");
-        let code = MachineCode::new(graph, &self.context.func, &compiled, lowered)?;
+        let mut code = MachineCode::new(graph, &self.context.func, &compiled, lowered)?;
+        tidy(&mut code);
         let dumps = clif.map(|clif| dump::dumps(graph, &self.target, &clif, &code));
         Ok((code, dumps))
     }

@@ -1,9 +1,9 @@
 //! Lowers Cortado's IR through Cranelift to installed x86-64 code.
 //!
 //! ```text
-//! Graph --plan--> --lower--> CLIF --Cranelift--> MachineCode --CodeMemory::install--> running code
-//!                                                    |- Metadata: what each call out of the code needs
-//!                                                    `- Dumps: the CLIF and an annotated listing
+//! Graph --plan--> --lower--> CLIF --Cranelift--> --tidy--> MachineCode --CodeMemory::install--> running code
+//!                                                              |- Metadata: what each call out of the code needs
+//!                                                              `- Dumps: the CLIF and an annotated listing
 //! ```
 //!
 //! Cranelift only selects instructions and allocates registers. It knows nothing of references or
@@ -11,12 +11,14 @@
 
 pub mod abi;
 mod compiler;
+mod decode;
 mod dump;
 mod lower;
 mod machine_code;
 mod memory;
 pub mod metadata;
 mod plan;
+mod tidy;
 
 pub use compiler::{CompileError, Compiler, MAX_FRAME_SIZE};
 pub use dump::{Dumps, Line, Listing};

@@ -36,6 +36,8 @@ pub struct Site {
     pub references: Box<[Slot]>,
     /// What [`Location::Virtual`] indexes.
     pub objects: Box<[VirtualObject]>,
+    /// How many of a call's arguments are integers or references.
+    pub(crate) integer_arguments: u8,
     pub(crate) innermost: Option<FrameIndex>,
 }
 

@@ -5,52 +5,22 @@ use std::mem::offset_of;
 
 use cortado_ir::Graph;
 use iced_x86::{
-    Decoder, DecoderOptions, Formatter, Instruction, IntelFormatter, MemorySizeOptions, Mnemonic, OpKind, Register,
-    SymbolResolver, SymbolResult,
+    Formatter, Instruction, IntelFormatter, MemorySizeOptions, Mnemonic, OpKind, Register, SymbolResolver, SymbolResult,
 };
 
 use super::names::Names;
 use super::{Line, Listing};
 use crate::abi::Context;
+use crate::decode::{Item, decode};
 use crate::lower::Role;
 use crate::machine_code::{MachineCode, Symbol};
 use crate::metadata::{Site, SiteKind};
-
-enum Item {
-    Instruction(Instruction),
-    /// An entry of a jump table, and where it leads.
-    Case(u32),
-}
-
-/// Everything up to the constants, which follow the last instruction.
-fn decode(code: &MachineCode) -> Vec<(u32, Item)> {
-    let last_marked = code.spans.last().map_or(0, |(span, _)| span.end);
-    let (mut offset, mut constants) = (0, code.bytes.len() as u32);
-    let mut items = Vec::new();
-    while offset < constants && (offset < last_marked || code.bytes[offset as usize] != 0) {
-        let inst = Decoder::with_ip(64, &code.bytes[offset as usize..], offset.into(), DecoderOptions::NONE).decode();
-        let table_end = code.mark_at(offset).filter(|(_, mark)| mark.role == Role::JumpTable).map(|(end, _)| end);
-        items.push((offset, Item::Instruction(inst)));
-        offset = inst.next_ip32();
-        match table_end {
-            Some(end) if inst.mnemonic() == Mnemonic::Jmp && inst.op0_kind() == OpKind::Register => {
-                let (entries, _) = code.bytes[offset as usize..end as usize].as_chunks();
-                let case = |&entry| Item::Case(offset.wrapping_add_signed(i32::from_le_bytes(entry)));
-                items.extend((offset..).step_by(4).zip(entries.iter().map(case)));
-                offset = end;
-            }
-            None if inst.is_ip_rel_memory_operand() => constants = constants.min(inst.memory_displacement32()),
-            _ => {}
-        }
-    }
-    items
-}
 
 fn jump_target(item: &Item) -> Option<u32> {
     match item {
         Item::Instruction(inst) => (inst.op0_kind() == OpKind::NearBranch64 && inst.mnemonic() != Mnemonic::Call)
             .then(|| inst.near_branch_target() as u32),
-        Item::Case(target) => Some(*target),
+        Item::Case { target, .. } => Some(*target),
     }
 }
 
@@ -149,7 +119,7 @@ impl Printer<'_> {
 }
 
 pub(super) fn listing(graph: &Graph, names: &Names, code: &MachineCode) -> Listing {
-    let items = decode(code);
+    let items: Vec<_> = decode(code).collect();
     let landings = code.metadata.sites.iter().filter_map(|site| site.landing);
     let targets = items.iter().filter_map(|(_, item)| jump_target(item)).chain(landings);
     let mut labels: BTreeMap<u32, String> = targets.map(|offset| (offset, String::new())).collect();

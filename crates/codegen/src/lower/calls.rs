@@ -108,6 +108,9 @@ impl Lowering<'_> {
             _ => Destination::Direct(self.declare(Routine::CallStub, signature)),
         };
         self.record_site(kind, graph[inst].state, &mut slots);
+        let integers = args.iter().filter(|&&arg| self.type_of(arg).is_int()).count();
+        self.metadata.sites.last_mut().expect("just recorded").integer_arguments =
+            integers.try_into().unwrap_or(u8::MAX);
 
         survivors.iter().for_each(|&value| self.places.set_register(value, None));
         self.anchors.clear();

@@ -123,7 +123,15 @@ impl Lowering<'_> {
         references.dedup();
         self.mark(Role::Site(self.metadata.sites.len()));
         let references = references.into();
-        self.metadata.sites.push(Site { return_offset: 0, kind, landing: None, references, objects, innermost });
+        self.metadata.sites.push(Site {
+            return_offset: 0,
+            kind,
+            landing: None,
+            references,
+            objects,
+            integer_arguments: 0,
+            innermost,
+        });
     }
 
     /// Calls the slow-path stub from a side path. Only a site that lists every live reference may collect.

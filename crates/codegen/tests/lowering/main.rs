@@ -162,6 +162,17 @@ fn arguments_beyond_the_registers_pass_both_ways() {
 }
 
 #[test]
+fn a_poll_is_one_comparison_and_a_short_jump() {
+    let machine = Machine::new("fn T.f \"(I)I\" {\nb(x: int):\npoll entry @0 [x]\nreturn x\n}");
+    let lines = &machine.dumps.assembly.lines;
+    let poll = lines.iter().position(|line| line.note.as_deref() == Some("poll")).unwrap();
+    assert_eq!(lines[poll].text.trim(), "cmp     rsp, [r15+0x10]");
+    assert_eq!(lines[poll + 2].offset.unwrap() - lines[poll + 1].offset.unwrap(), 2);
+    machine.stop_at_polls();
+    assert_eq!(machine.call_ints(&[7]), 7);
+}
+
+#[test]
 fn a_landing_pad_gets_the_exception_and_the_live_values() {
     let machine = Machine::new(
         r#"fn T.f "(I)I" {
