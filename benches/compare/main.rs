@@ -2,6 +2,7 @@
 //! The tables go to standard output as Markdown.
 
 mod cases;
+mod compile_time;
 mod memory;
 mod race;
 #[path = "../../tests/support/mod.rs"]
@@ -67,6 +68,8 @@ enum Suite {
     Startup,
     /// Time and peak memory of real applications, against the faster JDK
     Apps,
+    /// How the time to compile a method grows with its size
+    CompileTime,
     /// The collector's pauses and string tables, against Serial GC and against itself
     Collector,
     /// The workloads with string deduplication and without
@@ -121,6 +124,7 @@ fn main() -> ExitCode {
             Suite::Interpreter => ("Interpreter", cases::interpreted(&settings, oldest, &mut referee)),
             Suite::Startup => ("Start-up", whole_programs::startup(&settings, &mut referee)),
             Suite::Apps => ("Applications", whole_programs::applications(&settings, oldest, &mut referee)),
+            Suite::CompileTime => ("Compile time", compile_time::growth(&settings, oldest, &mut referee)),
             Suite::Collector => ("Collector", memory::collector(&settings, oldest, &mut referee)),
             Suite::Deduplication => ("Deduplication", cases::without_deduplication(&settings, oldest, &mut referee)),
             Suite::Strings => ("Strings held in 64 MiB", memory::strings_held(&settings, oldest, &mut referee)),

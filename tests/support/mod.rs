@@ -2,6 +2,7 @@
 
 pub mod applications;
 pub mod jdks;
+pub mod large_methods;
 pub mod process;
 
 use std::fs;

@@ -36,6 +36,7 @@ pub fn compile(
     if request.tier == Tier::Optimized {
         driver.run_passes(&mut graph, pipeline());
     }
+    driver.refresh(&mut graph);
     driver.step(&mut graph, "finish", finish);
     Ok(graph)
 }

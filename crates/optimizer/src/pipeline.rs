@@ -21,15 +21,35 @@ pub struct Pass {
     run: Option<Run>,
     /// The passes that must have had their turn before this one has its first.
     pub after: &'static [&'static str],
+    turn: Turn,
+}
+
+/// When a pass is worth running.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Turn {
+    /// If the graph has changed since it last ran.
+    AfterChange,
+    /// The same, if the graph has a loop.
+    OnLoops,
+    /// If some other sort of pass has changed the graph. It reads no block frequencies.
+    CleanUp,
 }
 
 impl Pass {
     const fn new(name: &'static str, run: Run, summary: &'static str) -> Pass {
-        Pass { name, summary, run: Some(run), after: &[] }
+        Pass { name, summary, run: Some(run), after: &[], turn: Turn::AfterChange }
+    }
+
+    const fn on_loops(name: &'static str, run: Run, summary: &'static str) -> Pass {
+        Pass { turn: Turn::OnLoops, ..Pass::new(name, run, summary) }
+    }
+
+    const fn clean_up(name: &'static str, run: Run, summary: &'static str) -> Pass {
+        Pass { turn: Turn::CleanUp, ..Pass::new(name, run, summary) }
     }
 
     const fn switch(name: &'static str, summary: &'static str) -> Pass {
-        Pass { name, summary, run: None, after: &[] }
+        Pass { name, summary, run: None, after: &[], turn: Turn::AfterChange }
     }
 
     const fn after(self, after: &'static [&'static str]) -> Pass {
@@ -55,16 +75,16 @@ pub const PASSES: &[Pass] = &[
     Pass::new("inline", inline::run, "replace hot calls with the callee's body"),
 
     // Values and checks
-    Pass::new("fold", values::fold::run, "compute constants, constant fields and algebra at compile time"),
-    Pass::new("value-numbering", values::numbering::run, "compute each expression once"),
-    Pass::new("checks", values::checks::run, "drop checks and branches that earlier ones settle").after(&["value-numbering"]),
+    Pass::clean_up("fold", values::fold::run, "compute constants, constant fields and algebra at compile time"),
+    Pass::clean_up("value-numbering", values::numbering::run, "compute each expression once"),
+    Pass::clean_up("checks", values::checks::run, "drop checks and branches that earlier ones settle").after(&["value-numbering"]),
     Pass::new("selects", values::selects::run, "replace unpredictable branches with conditional moves"),
     Pass::new("strength", values::strength::run, "divide and multiply by constants with cheaper instructions"),
     Pass::switch("switches", "test a switch's frequent cases first"),
 
     // Clean-up
-    Pass::new("simplify-flow", cleanup::simplify_flow::run, "merge blocks, thread jumps and drop needless parameters"),
-    Pass::new("dead-code", cleanup::dead_code::run, "drop what nothing uses").after(&["simplify-flow"]),
+    Pass::clean_up("simplify-flow", cleanup::simplify_flow::run, "merge blocks, thread jumps and drop needless parameters"),
+    Pass::clean_up("dead-code", cleanup::dead_code::run, "drop what nothing uses").after(&["simplify-flow"]),
 
     // Allocation and memory
     Pass::new("loads", memory::loads::run, "reuse what was stored or loaded before, across blocks and round loops"),
@@ -73,25 +93,25 @@ pub const PASSES: &[Pass] = &[
     Pass::new("copies", copies::fusion::run, "clone and copy by block moves, with no call and no zeroing first"),
     Pass::new("boxes", copies::boxes::run, "keep boxing whole until escape analysis has seen it").after(&["escape"]),
     Pass::new("dead-stores", memory::dead_stores::run, "drop stores that nothing can observe"),
-    Pass::new("promote", memory::promote::run, "store a field that a loop updates once, when the loop ends").after(&["loads"]),
+    Pass::on_loops("promote", memory::promote::run, "store a field that a loop updates once, when the loop ends").after(&["loads"]),
     Pass::new("fresh-stores", memory::fresh_stores::run, "drop the barriers of stores into new objects").after(&["escape"]),
 
     // Loops and code motion
-    Pass::new("unroll-fully", loops::unroll_fully::run, "write out every iteration of a short loop with a constant count"),
-    Pass::new("hoist", motion::hoist::run, "move invariant arithmetic, loads and guards out of loops"),
+    Pass::on_loops("unroll-fully", loops::unroll_fully::run, "write out every iteration of a short loop with a constant count"),
+    Pass::on_loops("hoist", motion::hoist::run, "move invariant arithmetic, loads and guards out of loops"),
     Pass::new("sink", motion::sink::run, "move work into the branch that uses it"),
-    Pass::new("induction", loops::induction::run, "merge counters, and compute the results of loops that only count"),
-    Pass::new("strip-mine", loops::strip_mine::run, "run a loop with a long counter in strips that an int counts"),
-    Pass::new("unswitch", loops::unswitch::run, "make two loops of one that branches on an invariant").after(&["hoist"]),
-    Pass::new("range-checks", loops::range_checks::run, "check an index once for a whole loop").after(&["hoist"]),
-    Pass::new("peel", loops::peel::run, "run a special first iteration ahead of its loop").after(&["hoist"]),
-    Pass::new("polls", loops::polls::run, "drop the poll from a loop that is known to be short"),
-    Pass::new("split-range", loops::split_range::run, "run the iterations around a special case without its test")
+    Pass::on_loops("induction", loops::induction::run, "merge counters, and compute the results of loops that only count"),
+    Pass::on_loops("strip-mine", loops::strip_mine::run, "run a loop with a long counter in strips that an int counts"),
+    Pass::on_loops("unswitch", loops::unswitch::run, "make two loops of one that branches on an invariant").after(&["hoist"]),
+    Pass::on_loops("range-checks", loops::range_checks::run, "check an index once for a whole loop").after(&["hoist"]),
+    Pass::on_loops("peel", loops::peel::run, "run a special first iteration ahead of its loop").after(&["hoist"]),
+    Pass::on_loops("polls", loops::polls::run, "drop the poll from a loop that is known to be short"),
+    Pass::on_loops("split-range", loops::split_range::run, "run the iterations around a special case without its test")
         .after(&["range-checks", "peel", "polls"]),
-    Pass::new("vectorize", loops::vectorize::run, "run array loops and integer reductions on 128-bit vectors")
+    Pass::on_loops("vectorize", loops::vectorize::run, "run array loops and integer reductions on 128-bit vectors")
         .after(&["split-range"]),
-    Pass::new("unroll", loops::unroll::run, "run several iterations for each test").after(&["vectorize"]),
-    Pass::new("rotate", loops::rotate::run, "move a loop's test to its bottom").after(&["unroll"]),
+    Pass::on_loops("unroll", loops::unroll::run, "run several iterations for each test").after(&["vectorize"]),
+    Pass::on_loops("rotate", loops::rotate::run, "move a loop's test to its bottom").after(&["unroll"]),
 
     // Lowering
 ];
@@ -135,24 +155,43 @@ pub(crate) fn pipeline() -> impl Iterator<Item = &'static Pass> {
 pub struct Driver<'a, 'vm> {
     pub cx: Context<'vm>,
     observer: Option<Observer<'a>>,
+    /// Whether the graph has a loop. None if it has changed since its frequencies were last derived.
+    has_loops: Option<bool>,
 }
 
 impl<'a, 'vm> Driver<'a, 'vm> {
     pub fn new(cx: Context<'vm>, observer: Option<Observer<'a>>) -> Driver<'a, 'vm> {
-        Driver { cx, observer }
+        Driver { cx, observer, has_loops: None }
     }
 
     pub fn run_passes(&mut self, graph: &mut Graph, passes: impl IntoIterator<Item = &'static Pass>) {
         let mut changes = 0;
         let mut changes_at_last_turn = FxHashMap::default();
         let passes = Vec::from_iter(passes);
+        let (mut needs_clean_up, mut is_cleaning_up) = (true, false);
         for (index, pass) in passes.iter().enumerate() {
+            let is_clean_up = pass.turn == Turn::CleanUp;
+            is_cleaning_up = is_clean_up && (is_cleaning_up || std::mem::take(&mut needs_clean_up));
             let Some(run) = pass.run.filter(|_| self.cx.is_enabled(pass.name)) else { continue };
-            if changes_at_last_turn.insert(pass.name, changes) != Some(changes) {
-                self.cx.turns_left = passes[index + 1..].iter().filter(|later| later.name == pass.name).count();
-                changes += u32::from(self.step(graph, pass.name, run));
+            if is_clean_up != is_cleaning_up || changes_at_last_turn.insert(pass.name, changes) == Some(changes) {
+                continue;
+            }
+            if !is_clean_up && !self.refresh(graph) && pass.turn == Turn::OnLoops {
+                continue;
+            }
+            self.cx.turns_left = passes[index + 1..].iter().filter(|later| later.name == pass.name).count();
+            if self.step(graph, pass.name, run) {
+                changes += 1;
+                // These two decide tests, which gives the other clean-up passes more to do.
+                needs_clean_up |= !is_clean_up || matches!(pass.name, "fold" | "checks");
             }
         }
+        self.refresh(graph);
+    }
+
+    /// Brings block frequencies up to date, and says whether the graph has a loop.
+    pub(crate) fn refresh(&mut self, graph: &mut Graph) -> bool {
+        *self.has_loops.get_or_insert_with(|| update_frequencies(graph))
     }
 
     /// # Panics
@@ -168,10 +207,12 @@ impl<'a, 'vm> Driver<'a, 'vm> {
         let changed = run(graph, &mut self.cx);
         if changed {
             graph.apply_replacements();
-            update_frequencies(graph);
+            self.has_loops = None;
         }
+        let time = start.elapsed();
         if let Some(observer) = &mut self.observer {
-            observer(name, graph, start.elapsed());
+            self.has_loops.get_or_insert_with(|| update_frequencies(graph));
+            observer(name, graph, time);
         }
         if cfg!(debug_assertions)
             && changed

@@ -2,6 +2,7 @@
 
 mod assembler;
 mod bench;
+mod decisions;
 mod dump;
 mod explain;
 mod fields;
@@ -24,6 +25,7 @@ use crate::support::{jdks, project};
 pub fn add_to(plan: &mut Plan) {
     assembler::add_to(plan);
     bench::add_to(plan);
+    decisions::add_to(plan);
     dump::add_to(plan);
     explain::add_to(plan);
     fields::add_to(plan);

@@ -66,6 +66,11 @@ impl Cfg {
         &self.predecessors[block]
     }
 
+    /// Whether a retreating edge leads to the block.
+    pub fn is_header(&self, block: Block) -> bool {
+        self.predecessors(block).last().is_some_and(|incoming| self.is_retreating(incoming.block, block))
+    }
+
     /// Whether an edge goes against `order`, as one that closes a loop does.
     pub fn is_retreating(&self, from: Block, to: Block) -> bool {
         self.rank(to) <= self.rank(from)

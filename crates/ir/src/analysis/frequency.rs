@@ -12,8 +12,13 @@ const MOST_ITERATIONS: f32 = 100_000.0;
 /// Keeps deep nests of such loops finite.
 const HIGHEST_FREQUENCY: f32 = 1e30;
 
-pub fn update_frequencies(graph: &mut Graph) {
+/// Says whether the graph has a cycle.
+pub fn update_frequencies(graph: &mut Graph) -> bool {
     let cfg = Cfg::new(graph);
+    if !cfg.order.iter().any(|&block| cfg.is_header(block)) {
+        propagate(graph, &cfg, &cfg.order, &SecondaryMap::with_default(1.0));
+        return false;
+    }
     let loops = Loops::new(&cfg, &Dominators::new(&cfg));
     let mut iterations = SecondaryMap::with_default(1.0);
     for id in loops.inner_first() {
@@ -22,6 +27,7 @@ pub fn update_frequencies(graph: &mut Graph) {
         iterations[loops[id].header] = 1.0 / (1.0 - repeats).max(1.0 / MOST_ITERATIONS);
     }
     propagate(graph, &cfg, &cfg.order, &iterations);
+    true
 }
 
 /// Sets the frequencies of a region for one visit to its first block.

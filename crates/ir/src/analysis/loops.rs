@@ -40,7 +40,7 @@ impl Loops {
         let mut forest = Loops { loops: PrimaryMap::new(), innermost: SecondaryMap::new(), has_irreducible: false };
         for &header in cfg.order.iter().rev() {
             let incoming = cfg.predecessors(header);
-            if !incoming.last().is_some_and(|edge| cfg.is_retreating(edge.block, header)) {
+            if !cfg.is_header(header) {
                 continue;
             }
             let (back_edges, entries): (SmallVec<_>, SmallVec<_>) =

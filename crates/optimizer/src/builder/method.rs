@@ -1,5 +1,6 @@
 //! A method that is ready to be parsed, as often as it is inlined.
 
+use std::ops::RangeInclusive;
 use std::rc::Rc;
 
 use cortado_classfile::flow::{ControlFlow, Liveness, TypeFlow, Word};
@@ -10,8 +11,9 @@ use super::plan::Plan;
 use crate::request::Bailout;
 use crate::vm::Body;
 
-/// A method in which this many untaken branches have been taken after all gets no more such bets.
-const MOST_LOST_BRANCH_BETS: usize = 12;
+/// Each lost bet on a branch costs a compilation. A method gets no more once they come to this many bytes of bytecode.
+const MOST_BYTES_RECOMPILED: usize = 3000;
+const MOST_LOST_BRANCH_BETS: RangeInclusive<usize> = 2..=10;
 
 pub struct Method {
     pub id: MethodId,
@@ -50,7 +52,8 @@ impl Method {
         }
         let (liveness, plan) = (Liveness::new(&code, &flow)?, Plan::new(&code, &flow, osr_bci)?);
         let lost_bets = body.sites.iter().filter(|site| site.traps.contains(TrapReason::UntakenBranch)).count();
-        let has_steady_branches = lost_bets < MOST_LOST_BRANCH_BETS;
+        let (fewest, most) = MOST_LOST_BRANCH_BETS.into_inner();
+        let has_steady_branches = lost_bets < (MOST_BYTES_RECOMPILED / code.bytes.len()).clamp(fewest, most);
         let warm_size = warm_size(&body, &code, &flow)?;
         Ok(Method { id, body, flow, liveness, plan, osr_words, has_steady_branches, warm_size })
     }

@@ -93,13 +93,12 @@ impl Emitter<'_, '_> {
             return Some(Dispatch::Bound(method, Reason::FinalMethod));
         }
 
-        let seen = profile.and_then(|profile| profile.receivers.as_deref()).filter(|_| self.cx.speculates());
+        let seen = profile.and_then(|profile| profile.receivers.as_deref());
         // The verifier does not vouch for the receiver of an interface call. One class is then the cheapest to test for.
         let needs_test = known.is_none() && symbols[named].is_interface;
         let is_monomorphic = seen.is_some_and(|seen| seen.rows.len() == 1);
         let class = known.unwrap_or(named);
-        if self.cx.speculates()
-            && (!needs_test || (may_guard && !is_monomorphic))
+        if (!needs_test || (may_guard && !is_monomorphic))
             && let Some(target) = self.cx.unique_target(symbols, class, method)
         {
             let holder = symbols[target].holder;

@@ -29,7 +29,7 @@ pub fn run(graph: &mut Graph, cx: &mut Context<'_>) -> bool {
         cfg = Cfg::new(graph);
     }
     graph.apply_replacements();
-    let merges = cfg.order.iter().filter(|&&block| cfg.predecessors(block).len() > 1 && !is_header(&cfg, block));
+    let merges = cfg.order.iter().filter(|&&block| cfg.predecessors(block).len() > 1 && !cfg.is_header(block));
     if merges.fold(false, |split, &block| traps::split_failing_edges(graph, &cfg, block) || split) {
         changed = true;
         cfg = Cfg::new(graph);
@@ -44,14 +44,10 @@ pub fn run(graph: &mut Graph, cx: &mut Context<'_>) -> bool {
     parameters::sharpen_types(graph, &cfg) || changed
 }
 
-fn is_header(cfg: &Cfg, block: Block) -> bool {
-    cfg.predecessors(block).last().is_some_and(|incoming| cfg.is_retreating(incoming.block, block))
-}
-
 fn join_blocks(graph: &mut Graph, cfg: &Cfg) -> bool {
     let mut changed = false;
     for &block in &cfg.order {
-        if !is_header(cfg, block) {
+        if !cfg.is_header(block) {
             graph[block].state = None;
         }
         while let [Edge { target, .. }] = graph[block].edges[..]
@@ -105,7 +101,7 @@ fn bypassable_blocks(graph: &Graph, cfg: &Cfg) -> SecondaryMap<Block, [bool; 2]>
     let mut bypassable = SecondaryMap::new();
     let mut owners = SecondaryMap::<Value, Option<Block>>::new();
     let mut has_values = false;
-    for &block in cfg.order[1..].iter().filter(|&&block| !is_header(cfg, block)) {
+    for &block in cfg.order[1..].iter().filter(|&&block| !cfg.is_header(block)) {
         let is_small = match graph[block].insts[..] {
             [last] => matches!(graph[last].op, Op::Jump | Op::Branch),
             [test, last] => {
