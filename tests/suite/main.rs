@@ -5,6 +5,7 @@ mod class_files;
 mod command_line;
 mod conformance;
 mod deoptimization;
+mod documents;
 mod embedding;
 mod oracle;
 mod plan;
@@ -21,6 +22,7 @@ fn main() -> ExitCode {
     command_line::add_to(&mut plan);
     class_files::add_to(&mut plan);
     verifier::add_to(&mut plan);
+    documents::add_to(&mut plan);
     embedding::add_to(&mut plan);
     deoptimization::add_to(&mut plan);
     conformance::add_to(&mut plan);

@@ -56,8 +56,23 @@ impl<'a> Launch<'a> {
     }
 
     fn on(invocation: &'a Invocation, jdk: Option<Jdk>) -> Result<Self> {
-        let program = Program::open(&invocation.target(), invocation.class_path.as_deref(), jdk.as_ref())?;
+        let target = invocation.target();
+        let program = Program::open(&target, invocation.class_path.as_deref(), jdk.as_ref());
+        let program = program.map_err(|error| match jmh::source_of(&target) {
+            Some(path) if invocation.class_path.is_none() => {
+                Error::Other(format!("{} is written for JMH: run it with `cortado bench`", path.display()))
+            }
+            _ => error.into(),
+        })?;
         Ok(Self { invocation, jdk, program, arguments: invocation.arguments.clone(), options: invocation.vm_options() })
+    }
+
+    /// For a look at the program's classes, which may be written for JMH.
+    pub fn for_classes(invocation: &'a Invocation) -> Result<Self> {
+        let (jdk, target) = (find_jdk(invocation)?, invocation.target());
+        let Some(source) = jmh::source_of(&target) else { return Self::on(invocation, jdk) };
+        let program = jmh::compile(source, invocation.class_path.as_deref(), jdk.as_ref())?;
+        Ok(Self { invocation, jdk, program, arguments: Vec::new(), options: invocation.vm_options() })
     }
 
     /// For a report on the program. Of one written for JMH, each benchmark runs briefly in place of `main`.

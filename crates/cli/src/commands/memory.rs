@@ -14,7 +14,7 @@ use crate::output::Output;
 
 pub fn layout(Layout { format, invocation }: &Layout) -> Result<()> {
     let mut output = Output::reserved()?;
-    let launch = Launch::new(invocation)?;
+    let launch = Launch::for_classes(invocation)?;
     let own = Vec::from_iter(launch.program.classes_of_main_source().iter().map(|class| class.name().to_owned()));
     let mut names = Vec::from_iter(invocation.arguments.iter().map(|name| name.display().to_string()));
     if own.is_empty() {

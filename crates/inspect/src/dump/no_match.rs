@@ -20,7 +20,7 @@ pub fn no_match(wanted: &str, recording: &Recording, classes: &[ClassFile]) -> S
     let loaded = loaded.filter_map(|&class| Some((class.get().file.as_deref()?, is_own(class))));
     let words = wanted.replace('*', "").replace("::", ".").to_lowercase();
     let mut scored = Vec::new();
-    for (file, is_own) in classes.iter().map(|file| (file, true)).chain(loaded) {
+    for (file, is_own) in classes.iter().map(|file| (file, !crate::jmh::is_supplied(file.name()))).chain(loaded) {
         for method in file.methods() {
             let name = format!("{}.{}", file.name().replace('/', "."), method.name());
             let lower = name.to_lowercase();

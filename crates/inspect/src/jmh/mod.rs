@@ -73,16 +73,19 @@ pub(crate) fn is_supplied(class: &str) -> bool {
         || outermost == generate::FILE_NAME.strip_suffix(".java")
 }
 
+/// Compiles a source file against the types that stand in for JMH's.
+pub fn compile(source: &Path, class_path: Option<&OsStr>, jdk: Option<&Jdk>) -> Result<Program, JmhError> {
+    let supplied = supplied::compile(jdk.ok_or_else(|| JmhError::NoJdk(source.to_owned()))?)?;
+    let mut libraries = supplied.class_path.listed()[0].clone().into_os_string();
+    if let Some(own) = class_path.map(OsStr::to_owned).or_else(|| std::env::var_os("CLASSPATH")) {
+        libraries.extend([OsStr::new(":"), &own]);
+    }
+    Program::open(&Target::Java(source.to_owned()), Some(&libraries), jdk).map_err(explain_absence)
+}
+
 impl Suite {
     pub fn open(source: &Path, class_path: Option<&OsStr>, jdk: Option<&Jdk>) -> Result<Self, JmhError> {
-        let jdk = jdk.ok_or_else(|| JmhError::NoJdk(source.to_owned()))?;
-        let supplied = supplied::compile(jdk)?;
-        let mut libraries = supplied.class_path.listed()[0].clone().into_os_string();
-        if let Some(own) = class_path.map(OsStr::to_owned).or_else(|| std::env::var_os("CLASSPATH")) {
-            libraries.extend([OsStr::new(":"), &own]);
-        }
-        let user =
-            Program::open(&Target::Java(source.to_owned()), Some(&libraries), Some(jdk)).map_err(explain_absence)?;
+        let user = compile(source, class_path, jdk)?;
         let benchmarks = discover::benchmarks(&user)?;
         if benchmarks.is_empty() {
             let (place, problem) = (source.display().to_string(), "it has no @Benchmark method".into());
@@ -91,7 +94,7 @@ impl Suite {
 
         let generated = cache_path(&("jmh", &user.source_root, &user.main_class)).join(generate::FILE_NAME);
         supplied::keep(&generated, &generate::source(&user.main_class, &benchmarks))?;
-        let program = Program::open(&Target::Java(generated), Some(&user.class_path.property()), Some(jdk))?;
+        let program = Program::open(&Target::Java(generated), Some(&user.class_path.property()), jdk)?;
         Ok(Self {
             dont_inline: discover::kept_out_of_line(&user)?,
             program: Program { source_root: user.source_root, ..program },
