@@ -7,7 +7,7 @@ use std::process::Command;
 use cortado_library::sources::Jdk;
 
 use crate::plan::{Outcome, Plan};
-use crate::support::{process, project};
+use crate::support::{jdks, process, project};
 
 /// The ways in which a document starts Cortado.
 const SPELLINGS: [&str; 5] =
@@ -33,14 +33,19 @@ fn commands(text: &str) -> Vec<Quoted<'_>> {
             let arguments = SPELLINGS.iter().find_map(|start| line.trim_start_matches("$ ").strip_prefix(start));
             if let Some(arguments) = arguments {
                 commands.push(Quoted { arguments, remarks: Vec::new() });
-            } else if let Some((_, rest)) = line.split_once('|')
-                && rest.trim_start().starts_with(['+', '-', '!'])
-            {
-                commands[before..].last_mut().into_iter().for_each(|command| command.remarks.push(rest.trim()));
+            } else if let Some(remark) = remark_in(line) {
+                commands[before..].last_mut().into_iter().for_each(|command| command.remarks.push(remark));
             }
         }
     }
     commands
+}
+
+/// What follows the mark on a line of `explain`'s output.
+fn remark_in(line: &str) -> Option<&str> {
+    let mark = [" + ", " - ", " ! "].iter().filter_map(|mark| line.find(mark)).min()?;
+    let is_margin = |word: &str| matches!(word, "|" | "before" | "now") || word.contains(':');
+    line[..mark].split_whitespace().all(is_margin).then(|| line[mark..].trim())
 }
 
 /// Runs the commands in order, in a folder that looks like the repository.
@@ -55,10 +60,14 @@ fn follow(document: &str, jdk: &Jdk) -> Outcome {
     let without_figures = |text: &str| text.replace(|character: char| character.is_ascii_digit(), "");
     for Quoted { arguments, remarks } in commands {
         let mut shell = Command::new("sh");
-        shell.args(["-c", &format!("\"$0\" {arguments}"), env!("CARGO_BIN_EXE_cortado")]);
+        shell.args(["-c", &format!("\"$0\" {arguments}")]).arg(jdks::binary());
         let run = process::run(shell.current_dir(&scratch).env("JAVA_HOME", jdk.home()))?.succeeded()?;
         for remark in remarks {
-            assert!(without_figures(&run.stdout).contains(&without_figures(remark)), "{remark:?} is not in:\n{}", run.stdout);
+            assert!(
+                without_figures(&run.stdout).contains(&without_figures(remark)),
+                "{remark:?} is not in:\n{}",
+                run.stdout
+            );
         }
     }
     Ok(())

@@ -31,9 +31,14 @@ pub fn java(jdk: &Jdk) -> Command {
     Command::new(jdk.tool("java"))
 }
 
+/// The binary that `CORTADO_BINARY` names, such as an installed one, or else the one that was just built.
+pub fn binary() -> OsString {
+    std::env::var_os("CORTADO_BINARY").unwrap_or_else(|| env!("CARGO_BIN_EXE_cortado").into())
+}
+
 /// `cortado`, with no arguments yet.
 pub fn cortado() -> Command {
-    Command::new(env!("CARGO_BIN_EXE_cortado"))
+    Command::new(binary())
 }
 
 /// `cortado`, as a stand-in for this JDK's `java`.

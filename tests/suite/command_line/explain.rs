@@ -53,7 +53,7 @@ fn line_of(program: &str, start: &str, words: &str) -> usize {
 /// Checks that the JSON has this decision on this line, and that the text has it on its first screen.
 #[track_caller]
 fn assert_explains(jdk: &'static Jdk, program: &str, case: &str, words: &str, kind: &str) {
-    let (desk, line) = (Desk::with_jdk(jdk), line_of(program, &format!(" {case}(int "), words));
+    let (desk, line) = (Desk::with_jdk(jdk), line_of(program, &format!(" {case}(int"), words));
     let arguments = format!("-Dharness.scale=0.6 %/{program} {case}");
     let report = desk.json(&format!("explain --format json {arguments}"));
     let is_it = |remark: &&Value| remark["line"] == line && remark["kind"] == kind && remark["applied"] == true;
@@ -66,7 +66,7 @@ fn assert_explains(jdk: &'static Jdk, program: &str, case: &str, words: &str, ki
 }
 
 fn a_rare_escape(jdk: &'static Jdk) -> Outcome {
-    assert_explains(jdk, "benches/experiments/Escapes.java", "rareEscape", "new ", "allocated-late");
+    assert_explains(jdk, "benches/experiments/Escapes.java", "rareEscape", "Point point", "allocated-late");
     Ok(())
 }
 
@@ -93,10 +93,18 @@ fn a_late_override(jdk: &'static Jdk) -> Outcome {
     let desk = Desk::with_jdk(jdk);
     let report = desk.json("explain --format json %/examples/LateOverride.j");
     let trap = &report["deoptimizations"][0];
-    assert_eq!(trap["line"], line_of("examples/LateOverride.j", "Loop:", "if_icmpne"));
+    assert_eq!(trap["line"], line_of("examples/LateOverride.j", "countSides(LShape", "Square/create"));
     assert_eq!((&trap["method"], &trap["kind"]), (&"LateOverride.countSides".into(), &"untaken-branch".into()));
-    let text = desk.output("explain %/tests/conformance/core/LateOverride.java");
-    assert_mentions(&Vec::from_iter(text.lines().take(SCREEN_LINES)).join("\n"), &["deoptimisation", "was loaded"]);
+
+    let program = "tests/conformance/core/LateOverride.java";
+    let invalidation = &desk.json(&format!("explain --format json %/{program}"))["invalidations"][0];
+    assert_eq!(invalidation["reason"], "LateOverride$Premium was loaded");
+    assert_eq!(invalidation["calls"][0]["line"], line_of(program, " run(", "current.get()"));
+    let text = desk.output(&format!("explain %/{program}"));
+    assert_mentions(
+        &Vec::from_iter(text.lines().take(SCREEN_LINES)).join("\n"),
+        &["deoptimisation", "Premium was loaded"],
+    );
     Ok(())
 }
 

@@ -6,6 +6,8 @@ use super::{Results, Row};
 use crate::html;
 use crate::text::bytes;
 
+const ROOM_FOR_WHISKERS: f64 = 1.2;
+
 impl Results {
     pub fn html(&self, title: &str) -> String {
         let charts = String::from_iter(self.rows.iter().map(|row| self.chart(row)));
@@ -18,7 +20,8 @@ impl Results {
     }
 
     fn chart(&self, row: &Row) -> String {
-        let longest = row.scores.iter().map(|score| score.nanoseconds.mean()).fold(f64::MIN_POSITIVE, f64::max);
+        let longest = row.scores.iter().map(|score| score.nanoseconds.mean()).fold(f64::MIN_POSITIVE, f64::max)
+            * ROOM_FOR_WHISKERS;
         let percent = |time: f64| (time / longest * 100.0).clamp(0.0, 100.0);
         let bars = self.contestants.iter().zip(&row.scores).map(|(contestant, score)| {
             let (mean, error) = (score.nanoseconds.mean(), score.nanoseconds.error().unwrap_or_default());

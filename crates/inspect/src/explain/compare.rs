@@ -60,13 +60,15 @@ impl Comparison {
         for (when, remarks) in [("before", &self.before), ("now", &self.now)] {
             for remark in remarks {
                 let site = &remark.site;
-                sites.entry((&site.method, site.line, site.to_string())).or_default().push((when, remark));
+                sites.entry((&site.method, site.line, site.to_string())).or_default().push((when, remark.to_string()));
             }
         }
         let mut text = String::from(if sites.is_empty() { "Every decision is the same.\n" } else { "" });
         for ((_, _, site), remarks) in sites {
             _ = writeln!(text, "{HEADING}{site}{HEADING:#}");
-            remarks.into_iter().for_each(|(when, remark)| _ = writeln!(text, "  {FAINT}{when:6}{FAINT:#}  {remark}"));
+            crate::distinct(remarks)
+                .into_iter()
+                .for_each(|(when, remark)| _ = writeln!(text, "  {FAINT}{when:6}{FAINT:#}  {remark}"));
         }
         text
     }

@@ -4,15 +4,15 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use cortado_runtime::exceptions::Frame;
-use cortado_runtime::jit::DeoptimizationCause;
+use cortado_runtime::jit::{DeoptimizationCause, Invalidation, Task};
 use cortado_runtime::{MethodRef, Tier};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use super::Analysis;
-use super::findings::Finding;
+use super::findings::{self, Finding};
 use super::time::{Tiers, Totals};
-use crate::recording::{Compiled, instruction_at, site};
+use crate::recording::{Compiled, Timed, instruction_at, site};
 use crate::statistics::milliseconds;
 
 /// So many deoptimisations at one place show that recompiling has not settled it.
@@ -27,6 +27,7 @@ pub struct Explanation {
     /// Of the last compilation of each method. They do not depend on samples, so they repeat from run to run.
     pub(super) remarks: Vec<RemarkEntry>,
     pub(super) deoptimizations: Vec<DeoptimizationEntry>,
+    pub(super) invalidations: Vec<InvalidationEntry>,
     pub(super) compilations: Vec<CompilationEntry>,
 }
 
@@ -46,10 +47,12 @@ pub struct RemarkEntry {
     pub reason: String,
     /// The reason's fixed name.
     pub kind: String,
-    /// The method of the class library in which it really is, if that was inlined at the site.
+    /// The method in which it really is, if that was inlined at the site.
     pub inside: Option<String>,
     /// The method whose compilation made it.
     pub compiled: String,
+    /// The calls through which the site was inlined, outwards.
+    pub inlined_at: Vec<Site>,
     pub minor: bool,
 }
 
@@ -65,6 +68,15 @@ pub struct DeoptimizationEntry {
     frame: Frame,
     #[serde(skip)]
     owner: MethodRef,
+}
+
+/// Code that was thrown away, because something that it assumed stopped being true.
+#[derive(Serialize)]
+pub struct InvalidationEntry {
+    pub method: String,
+    pub reason: String,
+    /// The calls that it had bound to one target for want of such a class.
+    pub calls: Vec<Site>,
 }
 
 #[derive(Clone, Serialize)]
@@ -143,6 +155,7 @@ impl Analysis {
             methods: self.methods(&deoptimizations),
             remarks: self.remarks(),
             deoptimizations,
+            invalidations: self.invalidations(),
             compilations: self.recording.compilations.iter().filter(is_in_focus).map(Into::into).collect(),
         }
     }
@@ -158,7 +171,11 @@ impl Analysis {
     }
 
     pub(super) fn remark(&self, compilation: usize, finding: &Finding) -> RemarkEntry {
-        let shown = self.focus.shown(&finding.frames);
+        self.remark_on(self.focus.shown(&finding.frames), compilation, finding)
+    }
+
+    /// `shown` is the index of the frame that is its site.
+    fn remark_on(&self, shown: usize, compilation: usize, finding: &Finding) -> RemarkEntry {
         RemarkEntry {
             site: finding.frames[shown].into(),
             pass: finding.pass.into(),
@@ -167,9 +184,10 @@ impl Analysis {
             kind: finding.kind.into(),
             inside: (shown > 0).then(|| finding.frames[0].method.to_string()),
             compiled: self.recording.compilations[compilation].task.method.to_string(),
+            inlined_at: finding.frames[shown + 1..].iter().map(|&frame| frame.into()).collect(),
             // Of the class library's insides, only what it allocates and the calls that it still makes are news.
             minor: finding.is_minor
-                || (shown > 0 && finding.pass != "escape" && (finding.applied || !finding.is_about_call())),
+                || (shown > 0 && !finding.is_about_allocation() && (finding.applied || !finding.is_about_call())),
         }
     }
 
@@ -199,6 +217,18 @@ impl Analysis {
             entries[index].repeated = entries[index].count >= REPEATED;
         }
         entries
+    }
+
+    fn invalidations(&self) -> Vec<InvalidationEntry> {
+        let compilations = &self.recording.compilations;
+        let entry = |&Timed { at, event: (task, cause) }: &Timed<(Task, Invalidation)>| {
+            let compiled = compilations.iter().rfind(|it| it.task == task && it.at <= at)?;
+            let chains = findings::broken_calls(compiled, cause).map(|position| compiled.frames(position));
+            let calls = crate::distinct(chains.map(|frames| frames[self.focus.shown(&frames)].into()));
+            let is_in_focus = compiled.methods().any(|method| self.focus.includes(method));
+            is_in_focus.then(|| InvalidationEntry { method: task.method.to_string(), reason: cause.to_string(), calls })
+        };
+        self.recording.invalidations.iter().filter_map(entry).collect()
     }
 
     fn methods(&self, deoptimizations: &[DeoptimizationEntry]) -> Vec<MethodEntry> {
@@ -259,7 +289,9 @@ impl Analysis {
             else {
                 continue;
             };
-            let remark = self.remark(index, finding);
+            // What becomes of an object depends on the caller, so that is shown on the caller's line.
+            let shown = if finding.is_about_allocation() { depth } else { self.focus.shown(&finding.frames) };
+            let remark = self.remark_on(shown, index, finding);
             let remarks = if finding.is_about_call() {
                 let path =
                     Vec::from_iter(finding.frames[..=depth].iter().rev().map(|it| (it.method.to_string(), it.bci)));
@@ -268,7 +300,7 @@ impl Analysis {
                     .or_insert_with(|| Call { depth, site: site(finding.frames[0]), remarks: Vec::new() })
                     .remarks
             } else {
-                &mut lines.at(finding.frames[self.focus.shown(&finding.frames)]).remarks
+                &mut lines.at(finding.frames[shown]).remarks
             };
             if !remarks.iter().any(|it| (&it.reason, &it.inside) == (&remark.reason, &remark.inside)) {
                 remarks.push(remark);

@@ -5,8 +5,10 @@ use cortado_ir::{
 };
 use cortado_runtime::Tier;
 use cortado_runtime::exceptions::Frame;
+use cortado_runtime::jit::Invalidation;
 use rustc_hash::FxHashSet;
 
+use crate::jmh;
 use crate::recording::{Compiled, is_own, site, spot};
 
 const ESCAPE: &str = "escape";
@@ -32,6 +34,10 @@ pub struct Finding {
 }
 
 impl Finding {
+    pub fn is_about_allocation(&self) -> bool {
+        self.pass == ESCAPE
+    }
+
     pub fn is_about_call(&self) -> bool {
         ABOUT_CALLS.contains(&self.pass)
     }
@@ -66,7 +72,9 @@ pub fn of(compiled: &Compiled) -> Vec<Finding> {
     }
     for (position, reason) in checks_in_hot_loops(graph) {
         let text = format!("the {} test stays in the loop", reason.name().trim_end_matches("-check"));
-        findings.push(remainder(position, "checks", "check-in-loop", text));
+        let check = remainder(position, "checks", "check-in-loop", text);
+        let looping = check.frames.iter().map(|frame| frame.method).find(|method| method.profile.back_edges.get() > 0);
+        findings.push(Finding { is_minor: looping.is_some_and(|method| jmh::is_supplied(method.class.name)), ..check });
     }
     let mut seen = FxHashSet::default();
     findings.retain(|it| seen.insert((it.frames.clone(), it.pass, it.text.clone())));
@@ -89,12 +97,34 @@ fn of_remark(compiled: &Compiled, remark: &Remark) -> Finding {
         }
         _ => false,
     };
+    let is_in_bench_loop = |detail: &Detail| match *detail {
+        Detail::Position(at) => pass != ESCAPE && jmh::is_supplied(written(&compiled.frames(at)).method.class.name),
+        _ => false,
+    };
     let is_minor = ROUTINE.contains(&pass)
         || (!applied && CHOOSY.contains(&pass))
         || matches!(reason, Reason::ColdLoop | Reason::NoArrayWalk | Reason::RedundantCheck | Reason::RedundantBranch)
-        || remark.details.iter().any(is_root_class);
+        || remark.details.iter().any(|detail| is_root_class(detail) || is_in_bench_loop(detail));
     let text = graph.message_naming(remark, place);
     Finding { position: remark.position, frames, pass, kind: reason.name(), applied, text, is_minor }
+}
+
+/// The calls that were bound to the only target among the loaded classes, of which the new class has another.
+pub fn broken_calls(compiled: &Compiled, cause: Invalidation) -> impl Iterator<Item = Position> {
+    let graph = &compiled.inspection.graph;
+    let is_broken = move |remark: &&Remark| match (cause, remark.reason, &remark.details[..]) {
+        (Invalidation::ClassLoaded(new), Reason::UniqueTarget, &[Detail::Method(target), Detail::Class(class)]) => {
+            let (target, class) = (compiled.inspection.method(target), &*graph.symbols[class].name);
+            let mut added = new
+                .ancestors()
+                .take_while(|&ancestor| ancestor != target.class)
+                .filter_map(|it| it.get().file.as_ref());
+            new.ancestors().chain(new.interfaces.iter().copied()).any(|it| it.name == class)
+                && added.any(|file| file.find_method(target.name, target.descriptor).is_some())
+        }
+        _ => false,
+    };
+    graph.remarks.iter().filter(is_broken).map(|remark| remark.position)
 }
 
 /// Where the finished code allocates.

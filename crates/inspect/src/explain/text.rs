@@ -32,6 +32,7 @@ impl Explanation {
             _ = writeln!(text, "{:>7}  {} {FAINT}({tiers}){FAINT:#}", percent(method.share), method.method);
         }
         self.write_deoptimizations(&mut text);
+        self.write_invalidations(&mut text);
 
         let in_focus = Vec::from_iter(self.methods.iter().filter(|method| method.in_focus));
         let is_notable = |&(rank, method): &(usize, &&MethodEntry)| {
@@ -47,10 +48,11 @@ impl Explanation {
             text +=
                 "\nNone of the program's methods got hot. Run it for longer, or compile early with --stress compile.\n";
         } else if !all {
-            let rest = counted((in_focus.len() - shown.len()) as u64, "more method");
+            let rest = (in_focus.len() - shown.len()) as u64;
+            let rest = if rest == 0 { String::new() } else { counted(rest, "more method") + " and " };
             _ = writeln!(
                 text,
-                "\n{FAINT}+ done, - not done, ! deoptimised. --all shows {rest} and the routine remarks.{FAINT:#}"
+                "\n{FAINT}+ done, - not done, ! deoptimised. --all shows {rest}the routine remarks.{FAINT:#}"
             );
         }
         text
@@ -71,6 +73,22 @@ impl Explanation {
         _ = writeln!(text, "{HEADING}{}{HEADING:#}", counted(total.into(), "deoptimisation"));
         for it in worst.into_iter().take(MOST_DEOPTIMIZATIONS) {
             _ = writeln!(text, "{:>7}  {}: {}", grouped(it.count.into()), it.site, it.describe());
+        }
+    }
+
+    fn write_invalidations(&self, text: &mut String) {
+        if self.invalidations.is_empty() {
+            return;
+        }
+        _ = writeln!(
+            text,
+            "{HEADING}{} thrown away{HEADING:#}",
+            counted(self.invalidations.len() as u64, "compilation")
+        );
+        for it in self.invalidations.iter().take(MOST_DEOPTIMIZATIONS) {
+            let calls = crate::distinct(it.calls.iter().map(Site::to_string)).join(", ");
+            let bet = if calls.is_empty() { calls } else { format!(", and overrides what is called at {calls}") };
+            _ = writeln!(text, "{:7}  {}: {}{bet}", "", it.method, it.reason);
         }
     }
 

@@ -152,8 +152,13 @@ impl Compiled {
         graph.inlining_chain(position).map(frame).collect()
     }
 
+    /// The compiled method and those inlined into it, with repeats.
+    pub fn methods(&self) -> impl Iterator<Item = MethodRef> {
+        self.inspection.graph.scopes.values().map(|scope| self.inspection.method(scope.method))
+    }
+
     pub fn contains(&self, method: MethodRef) -> bool {
-        self.inspection.graph.scopes.values().any(|scope| self.inspection.method(scope.method) == method)
+        self.methods().any(|it| it == method)
     }
 
     pub fn bytecode_size(&self) -> usize {

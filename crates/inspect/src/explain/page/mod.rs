@@ -184,7 +184,6 @@ impl Analysis {
     fn summary(&self, index: usize) -> Summary {
         let compiled = &self.recording.compilations[index];
         let (tier, from, to) = (compiled.kind(), compiled.bytecode_size(), compiled.code.len());
-        let scopes = compiled.inspection.graph.scopes.values();
         Summary {
             name: compiled.task.method.to_string(),
             facts: format!(
@@ -193,7 +192,7 @@ impl Analysis {
             ),
             tier,
             share: self.time.totals.share(self.time.instructions.get(&index).map_or(0, |lines| lines.values().sum())),
-            own: scopes.map(|scope| compiled.inspection.method(scope.method)).any(|method| self.focus.includes(method)),
+            own: compiled.methods().any(|method| self.focus.includes(method)),
         }
     }
 

@@ -14,7 +14,7 @@
  * @typedef {{name: string, tier: string, facts: string, share: number, own: boolean}} Compilation
  * @typedef {{kind: string, at: number, ms: number, text: string, compilation: number | null}} Moment
  * @typedef {{title: string, totals: string, ms: number, sources: string[][], methods: Method[],
- *     compilations: Compilation[], timeline: Moment[]}} Report
+ *     compilations: Compilation[], timeline: Moment[]}} Run
  */
 
 const MOST_LISTED = 300;
@@ -23,7 +23,7 @@ const PANES = ["source", "bytecode", "ir", "assembly"];
 /** @param {string} id */
 const byId = (id) => /** @type {HTMLInputElement} */ (document.getElementById(id));
 
-/** @type {Report} */
+/** @type {Run} */
 const report = JSON.parse(byId("report").textContent ?? "");
 
 /** What is shown: a compilation, one of its steps, and the line that was last clicked. */
@@ -72,8 +72,8 @@ const bytecodeKey = (method, bci) => `bytecode ${method} ${bci}`;
  * The method and bytecode of a position, and then of each call that it is inlined at.
  * @param {Detail} detail @param {Position | null} at @returns {[number, number][]}
  */
-function frames(detail, at) {
-  return at ? [[detail.scopes[at[0]].method, at[1]], ...frames(detail, detail.scopes[at[0]].caller)] : [];
+function framesAt(detail, at) {
+  return at ? [[detail.scopes[at[0]].method, at[1]], ...framesAt(detail, detail.scopes[at[0]].caller)] : [];
 }
 
 /** @param {[number, number][]} chain */
@@ -89,7 +89,7 @@ function row(keys, ...children) {
 /** @param {Detail} detail @param {Line} line @param {Node[]} margin */
 function codeRow(detail, line, ...margin) {
   const note = line.note ? element("span", "note", `  ; ${line.note}`) : "";
-  const node = row(keysOf(frames(detail, line.at)), ...margin, line.text, note);
+  const node = row(keysOf(framesAt(detail, line.at)), ...margin, line.text, note);
   node.classList.toggle("label", !line.text.startsWith(" "));
   return node;
 }
@@ -108,7 +108,7 @@ function drawSourceAndBytecode(detail) {
   const remarks = new Map();
   // Whatever has no source of its own is shown at the nearest call that has.
   const visibleKey = (/** @type {Position | null} */ at) => {
-    const frame = frames(detail, at).find(([method]) => report.methods[method].source !== null);
+    const frame = framesAt(detail, at).find(([method]) => report.methods[method].source !== null);
     return frame ? lineKey(frame[0], lineOf(...frame)) : "";
   };
   for (const line of detail.assembly) {
@@ -297,7 +297,7 @@ function showCompilation(index) {
   fill(byId("steps"), detail.steps.map((step, number) => new Option(title(step), String(number))));
   showStep(Infinity);
   const hottest = detail.assembly.reduce((best, line) => ((line.samples ?? 0) > (best.samples ?? 0) ? line : best));
-  const frame = frames(detail, hottest.samples ? hottest.at : null).find(([method]) => report.methods[method].source !== null);
+  const frame = framesAt(detail, hottest.samples ? hottest.at : null).find(([method]) => report.methods[method].source !== null);
   if (frame) pin(lineKey(frame[0], lineOf(...frame)), "");
 }
 
