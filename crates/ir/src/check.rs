@@ -188,7 +188,8 @@ impl Checker<'_> {
                 args.starts_with(&[Hub, Int]) && args[2..].iter().all(|&kind| kind == element.kind()) && result == Ref
             }
             Op::Box(field) => is(&[field_kind(field), Ref], Ref),
-            Op::Clone(_) => is(&[Ref], Ref),
+            Op::Clone(_) | Op::Child(_) | Op::RenewChild(_) => is(&[Ref], Ref),
+            Op::NewGroup(_) => is(&[], Ref),
             Op::CopyOf(_) => is(&[Hub, Int, Ref, Int, Int], Ref),
             Op::Kernel(kernel) => is(&kernel.operands(), Int),
             Op::ArrayCopy(_) => is(&[Ref, Int, Ref, Int, Int], Void),

@@ -17,6 +17,12 @@ impl Library for State {
         loading::find(vm, loader, name)
     }
 
+    fn loads_unobserved(&self, vm: &Vm, loader: LoaderRef, name: &str) -> bool {
+        // A class of another module than `java.base` would start the module system.
+        let module = || self.settings.jdk.as_ref().and_then(|jdk| jdk.image().class(name)).map(|found| found.module);
+        loader == loading::application_loader(vm) && module().is_none_or(|module| module == modules::BASE)
+    }
+
     fn native(&self, class: &Class, name: &str, descriptor: &str) -> Option<NativeFn> {
         natives::find(self, class, name, descriptor)
     }

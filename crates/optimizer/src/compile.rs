@@ -4,7 +4,7 @@ use cortado_ir::{Callee, Graph, Inst, Op, Symbols, Type};
 
 use crate::builder::{self, Method};
 use crate::context::Context;
-use crate::pipeline::{Driver, pipeline};
+use crate::pipeline::{Driver, Pass, pipeline};
 use crate::request::{Bailout, Observer, Request, Tier};
 use crate::vm::Vm;
 
@@ -35,6 +35,8 @@ pub fn compile(
     });
     if request.tier == Tier::Optimized {
         driver.run_passes(&mut graph, pipeline());
+    } else {
+        driver.run_passes(&mut graph, Pass::named("object-inlining"));
     }
     driver.refresh(&mut graph);
     driver.step(&mut graph, "finish", finish);

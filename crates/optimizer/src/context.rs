@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use cortado_ir::{ClassId, Detail, Graph, MethodId, ObjectId, Position, Reason, Remark, Symbols, TrapReason, TrapSet};
+use cortado_ir::{Assumption, Op, Value, ClassId, Detail, Graph, MethodId, ObjectId, Position, Reason, Remark, Symbols, TrapReason, TrapSet};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::builder::calls::Calls;
@@ -91,6 +91,17 @@ impl<'a> Context<'a> {
     /// Whether this bet has failed before at the position, which is that of the guard's state.
     pub fn has_trapped(&self, graph: &Graph, position: Position, reason: TrapReason) -> bool {
         self.traps.get(&(graph.method_at(position), position.bci)).is_some_and(|traps| traps.contains(reason))
+    }
+
+    /// If `load` reads a field that only constructors have set, bets that it stays so.
+    pub fn bet_unchanged(&self, graph: &mut Graph, load: Value) -> bool {
+        let Op::LoadField(field) = graph[load].op else { return false };
+        let bets = graph.symbols[field].is_written_once && self.speculates() && self.is_enabled("write-once");
+        if bets {
+            graph.assume(Assumption::Unchanged(field));
+            self.remark_as("write-once", graph, graph[load].position, Reason::WrittenOnce, &[Detail::Field(field)]);
+        }
+        bets
     }
 
     pub fn remark(&self, graph: &mut Graph, position: Position, reason: Reason, details: &[Detail]) {

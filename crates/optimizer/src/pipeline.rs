@@ -92,6 +92,9 @@ pub const PASSES: &[Pass] = &[
     Pass::new("escape", escape::run, "keep objects in registers, and allocate only where they escape").after(&["loads"]),
     Pass::new("copies", copies::fusion::run, "clone and copy by block moves, with no call and no zeroing first"),
     Pass::new("boxes", copies::boxes::run, "keep boxing whole until escape analysis has seen it").after(&["escape"]),
+    Pass::new("object-inlining", memory::object_inlining::run, "keep an object inside the one whose constructor makes it")
+        .after(&["escape"]),
+    Pass::switch("write-once", "bet that calls leave alone a field that only constructors have set"),
     Pass::new("dead-stores", memory::dead_stores::run, "drop stores that nothing can observe"),
     Pass::on_loops("promote", memory::promote::run, "store a field that a loop updates once, when the loop ends").after(&["loads"]),
     Pass::new("fresh-stores", memory::fresh_stores::run, "drop the barriers of stores into new objects").after(&["escape"]),
@@ -132,7 +135,7 @@ const PIPELINE: &[&[&str]] = &[
     // Allocation and memory
     &["loads"], CLEAN_UP, &["unroll-fully"], CLEAN_UP,
     &["copy-constructors", "escape"], CLEAN_UP, &["unroll-fully"], CLEAN_UP,
-    &["escape", "boxes", "loads"], CLEAN_UP, &["copies", "dead-stores"], CLEAN_UP,
+    &["escape", "boxes", "loads"], CLEAN_UP, &["object-inlining", "copies", "dead-stores"], CLEAN_UP,
 
     // Loops and code motion
     &["hoist", "induction", "unswitch"], CLEAN_UP,

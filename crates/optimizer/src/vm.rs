@@ -43,6 +43,9 @@ pub trait Vm {
     /// The offset of the first element of an array.
     fn array_base(&self, element: Element) -> u32;
 
+    /// Makes [`cortado_ir::Assumption::Inlined`] untrue, because compiled code cannot keep the class's groups whole.
+    fn stop_inlining(&self, symbols: &mut Symbols, class: ClassId);
+
     /// Sets the `selector` of each method.
     fn assign_selectors(&self, symbols: &mut Symbols, methods: &[MethodId]);
 }

@@ -16,6 +16,9 @@ pub trait Library: Any {
     /// that of an array.
     fn load_class(&self, vm: &Vm, loader: LoaderRef, name: &str) -> JavaResult<Option<ClassRef>>;
 
+    /// Whether asking `loader` for this class runs no Java code, so that no program can tell when it is done.
+    fn loads_unobserved(&self, vm: &Vm, loader: LoaderRef, name: &str) -> bool;
+
     /// The Rust body of a method, asked once for each native method and for each method of a trusted class. An answer for
     /// a method with bytecode replaces that. Must not allocate.
     fn native(&self, class: &Class, name: &str, descriptor: &str) -> Option<NativeFn>;

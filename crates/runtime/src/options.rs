@@ -91,4 +91,6 @@ impl Default for Options {
 impl Options {
     /// The name that switches string deduplication off, among those of the passes.
     pub const STRING_DEDUPLICATION: &str = "string-dedup";
+    /// The name of the pass, which also says whether objects are laid out for it.
+    pub const OBJECT_INLINING: &str = "object-inlining";
 }

@@ -6,8 +6,8 @@
 use std::mem::offset_of;
 use std::ops::Range;
 
-use cortado_heap::layout::{ARRAY_LENGTH_OFFSET, HEADER_SIZE, OBJECT_ALIGNMENT, align_size, array_base};
-use cortado_ir::{ClassId, Constant, Element, Kind, Op, ShapeId, Value};
+use cortado_heap::layout::{ARRAY_LENGTH_OFFSET, HEADER_SIZE, OBJECT_ALIGNMENT, STATUS_OFFSET, align_size, array_base, fresh_status};
+use cortado_ir::{Child, ClassId, Constant, Element, FieldId, Kind, Op, ShapeId, Value};
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I8, I16, I32, I64, I64X2};
 use cranelift_codegen::ir::{self as clif, ConstantData, InstBuilder};
@@ -209,6 +209,57 @@ impl Lowering<'_> {
             self.zero_elements(array, first, args[1], element);
         }
         array
+    }
+
+    pub(super) fn new_group(&mut self, inst: Value, class: ClassId) -> clif::Value {
+        let info = &self.graph.symbols[class];
+        let size = self.word(info.group_size);
+        let group = self.allocate(inst, size, |this| this.word(info.hub), None);
+        self.format_body(Address::new(group, 0), class, 0);
+        self.format_children(Address::new(group, 0), class);
+        group
+    }
+
+    fn children_of(&self, class: ClassId) -> SmallVec<[(u32, Child); 4]> {
+        let own = self.graph.symbols.fields.values().filter(|field| field.holder == class);
+        own.filter_map(|field| Some((field.offset, field.child?))).collect()
+    }
+
+    /// Writes what follows the header of a group's member: zeros, an array's length, and the links to its children.
+    fn format_body(&mut self, member: Address, class: ClassId, length: u32) {
+        let info = &self.graph.symbols[class];
+        let array_size = |element: Element| align_size((array_base(element.size()) + length * element.size()) as usize) as u32;
+        self.zero(member.plus(HEADER_SIZE), info.element.map_or(info.size, array_size) - HEADER_SIZE);
+        if info.element.is_some() {
+            let length = self.builder.ins().iconst(I32, i64::from(length));
+            self.store(length, member.plus(ARRAY_LENGTH_OFFSET));
+        }
+        for (field_offset, child) in self.children_of(class) {
+            let link = self.materialize(member.plus(child.offset));
+            let link = self.builder.ins().ireduce(I32, link);
+            self.store(link, member.plus(field_offset));
+        }
+    }
+
+    fn format_children(&mut self, container: Address, class: ClassId) {
+        for (_, Child { class, length, offset }) in self.children_of(class) {
+            let status = u64::from(fresh_status(offset)) << (8 * STATUS_OFFSET);
+            let (member, header) = (container.plus(offset), self.word(status | u64::from(self.graph.symbols[class].hub)));
+            self.store(header, member);
+            self.format_body(member, class, length);
+            self.format_children(member, class);
+        }
+    }
+
+    pub(super) fn child(&mut self, inst: Value, field: FieldId) -> clif::Value {
+        let ([container], child) = (self.operands(inst), self.graph.symbols[field].child.expect("an inlined field"));
+        self.builder.ins().iadd_imm_u(container, i64::from(child.offset))
+    }
+
+    pub(super) fn renew_child(&mut self, inst: Value, field: FieldId) -> clif::Value {
+        let (object, child) = (self.child(inst, field), self.graph.symbols[field].child.expect("an inlined field"));
+        self.format_body(Address::new(object, 0), child.class, child.length);
+        object
     }
 
     pub(super) fn clone_instance(&mut self, inst: Value, class: ClassId) -> clif::Value {

@@ -130,6 +130,9 @@ impl Copier<'_> {
         }
         Ref::from_raw(object.raw() - NEIGHBOURHOOD).prefetch();
         Ref::from_raw(object.raw() + NEIGHBOURHOOD).prefetch();
+        if object.hub().group_size.get() != 0 || object.container().is_some() {
+            return self.evacuate_member(object);
+        }
         let size = object.size();
         let has_references = object.hub().shape.has_references();
         let copy = if object.age() < self.tenure_age
@@ -147,6 +150,30 @@ impl Copier<'_> {
             self.unscanned.push(copy);
         }
         copy
+    }
+
+    /// Copies the whole group that an object is in. A child that has lost its group goes to the old space, where nothing
+    /// looks for its container. A dead container that a live child keeps here is dropped by the next full collection.
+    #[inline(never)]
+    fn evacuate_member(&mut self, object: Ref) -> Ref {
+        let is_group = |container: &Ref| container.forwarded().is_none() && container.hub().group_size.get() != 0;
+        let head = std::iter::successors(Some(object), |member| member.container().filter(is_group)).last();
+        let head = head.unwrap_or(object);
+        let size = head.size().max(head.hub().group_size.get() as usize);
+        let young = (head.age() < self.tenure_age).then(|| self.survivors.bump(size)).flatten().map(Ref::from_raw);
+        let copy = young.unwrap_or_else(|| self.old.allocate(size));
+        head.copy_to(copy, size);
+        young.inspect(|copy| copy.inherit_age(head));
+        let mut offset = 0;
+        while offset < size as u32 {
+            let member = Ref::from_raw(copy.raw() + offset);
+            Ref::from_raw(head.raw() + offset).forward_to(member);
+            if member.hub().shape.has_references() {
+                self.unscanned.push(member);
+            }
+            offset += member.size() as u32;
+        }
+        Ref::from_raw(copy.raw() + (object.raw() - head.raw()))
     }
 
     #[inline(always)]

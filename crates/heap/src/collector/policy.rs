@@ -19,7 +19,7 @@ const MIN_HEADROOM: usize = 32 * MIB;
 const NURSERY_SHARE_DIVISOR: usize = 4;
 
 /// How many minor collections an object survives before it is promoted.
-const TENURE_AGE: u32 = 2;
+const TENURE_AGE: u32 = crate::object::layout::OLDEST;
 /// The nursery doubles when a collection's work exceeds this fraction of it. Below that, copying costs less than
 /// allocating from a slower cache would.
 const GROWTH_DIVISOR: usize = 16;

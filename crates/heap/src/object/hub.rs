@@ -11,11 +11,13 @@ pub const SUBTYPE_CACHE_SIZE: usize = 16;
 
 /// One class, as the collector and compiled code see it. It lies in the low 4 GiB and never moves.
 ///
-/// The heap reads only `shape`. The cells start at zero and belong to the runtime.
+/// The heap reads only `shape` and `group_size`. The cells start at zero and belong to the runtime.
 #[derive(Debug)]
 #[repr(C, align(64))]
 pub struct Hub {
     pub shape: Shape,
+    /// If not zero, each instance is followed by its inlined children, and all take this many bytes and move as one.
+    pub group_size: Cell<u32>,
     /// The runtime's own record of the class.
     pub class: Cell<usize>,
     /// The address of the table of code addresses, indexed by selector.
@@ -51,6 +53,7 @@ impl Hub {
     pub(crate) fn new(shape: Shape) -> Self {
         Self {
             shape,
+            group_size: Cell::default(),
             class: Cell::default(),
             dispatch: Cell::default(),
             mirror: Cell::default(),

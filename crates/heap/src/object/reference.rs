@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use super::hub::Hub;
 use super::layout::{
-    AGE_MASK, AGE_SHIFT, ARRAY_LENGTH_OFFSET, HASH_SHIFT, HELD, HUB_OFFSET, REFERENCE_SIZE, STATUS_OFFSET, array_base,
+    AGE_MASK, AGE_SHIFT, ARRAY_LENGTH_OFFSET, HASH_SHIFT, HELD, HUB_OFFSET, REFERENCE_SIZE, STATUS_OFFSET, array_base, OBJECT_ALIGNMENT, OLDEST, fresh_status,
 };
 use super::shape::Kind;
 
@@ -152,6 +152,19 @@ impl Ref {
         Some((self.status() >> HASH_SHIFT) as i32).filter(|&hash| hash != 0)
     }
 
+    /// Makes a member of a group here, `offset` bytes after its container, or the outermost container if that is zero.
+    ///
+    /// # Safety
+    /// This is room for the object, inside a fresh primitive array that is being cut up into the whole group.
+    #[inline]
+    pub unsafe fn become_member(self, hub: &Hub, length: u32, offset: u32) {
+        if offset == 0 {
+            self.set_header_word(ARRAY_LENGTH_OFFSET, 0);
+        }
+        self.write_header(hub, length);
+        self.set_status(fresh_status(offset));
+    }
+
     #[inline(always)]
     fn header_word(self, offset: u32) -> u32 {
         debug_assert!(!self.is_null());
@@ -197,6 +210,12 @@ impl Ref {
     #[inline(always)]
     pub(crate) fn age(self) -> u32 {
         (self.status() & AGE_MASK) >> AGE_SHIFT
+    }
+
+    /// For a young object that is an inlined child, its container.
+    #[inline(always)]
+    pub(crate) fn container(self) -> Option<Ref> {
+        (self.age() > OLDEST).then(|| Ref(self.0 - (self.age() - OLDEST) * OBJECT_ALIGNMENT))
     }
 
     /// Makes a fresh copy one collection older than its original.

@@ -9,6 +9,8 @@ pub enum Assumption {
     UniqueTarget { class: ClassId, method: MethodId, target: MethodId },
     /// `concrete` is the only concrete class at or below `class`, which may be an interface.
     UniqueClass { class: ClassId, concrete: ClassId },
-    /// The field is not stored to again once its object is constructed, or its class initialised.
+    /// The field is not stored to again once its object is constructed, and nothing sees the object before that store.
     Unchanged(FieldId),
+    /// Every instance of the class is followed by its inlined children.
+    Inlined(ClassId),
 }

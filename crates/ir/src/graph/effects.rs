@@ -161,7 +161,9 @@ impl Op {
             StoreRaw(access) => Effects::writing(access.memory()),
             Fence => Effects::ORDERED,
 
-            New(_) | NewArray(_) => Effects::ALLOCATION,
+            New(_) | NewArray(_) | NewGroup(_) => Effects::ALLOCATION,
+            Child(_) => Effects::PURE,
+            RenewChild(_) => Effects::only(Effects::FIXED),
             Clone(_) => Effects::ALLOCATION.and_reading(Memory::Any),
             CopyOf(element) => Effects::ALLOCATION.and_reading(Memory::array(element)),
             Box(_) => Effects::only(Effects::SAFEPOINT | Flags::PINNED),

@@ -99,6 +99,12 @@ pub enum Op {
     New(ShapeId),
     /// `[hub, length, values...]`: the values are its first elements, and the rest are zero.
     NewArray(Element),
+    /// A container with all its inlined children, zeroed and linked.
+    NewGroup(ClassId),
+    /// `[container]`: the object in an inlined field, which lies at a constant distance.
+    Child(FieldId),
+    /// `[container]`: a `Child` that stands in for an allocation, so it is zeroed first. Its own children are left alone.
+    RenewChild(FieldId),
     /// `[object]`: an instance of exactly this class, with the fields of an instance of it or of a subclass.
     Clone(ClassId),
     /// `[hub, length, source, from, count]`: a new array that starts with `count` elements of `source`, then zeros.

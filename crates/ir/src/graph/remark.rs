@@ -140,6 +140,10 @@ reasons! {
     ObservedStore = "observed-store", declined, "this store to {} is overwritten, but {} may see it first";
     Promoted = "promoted", applied, "{} stays in a register, and is stored when the loop ends";
     StoredEachTime = "stored-each-time", declined, "{} is stored in each iteration, because {} may see it";
+    InlinedChild = "inlined-child", applied, "the object in {} lies inside its container, so finding it takes no load";
+    AllocatedAsGroup = "allocated-as-group", applied, "this {} is allocated together with its children";
+    SeparateChild = "separate-child", declined, "the object in {} is not inlined, because {}";
+    WrittenOnce = "written-once", applied, "{} has only ever been set by a constructor, so calls are taken to leave it alone";
     NoBarrier = "no-barrier", applied, "this store to {} is into a new object, so it needs no barrier";
 }
 

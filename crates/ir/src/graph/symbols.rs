@@ -34,6 +34,18 @@ pub struct ClassInfo {
     pub check_offset: u32,
     /// The size of an instance in bytes, with header and padding. Not used for arrays.
     pub size: u32,
+    /// If it has inlined children, the bytes that it takes with them, and otherwise zero. All those fields have entries.
+    pub group_size: u32,
+}
+
+/// The object that an inlined field holds in every instance of its class.
+#[derive(Clone, Copy, Debug)]
+pub struct Child {
+    pub class: ClassId,
+    /// Zero unless it is an array.
+    pub length: u32,
+    /// From the start of its container.
+    pub offset: u32,
 }
 
 #[derive(Clone, Debug)]
@@ -54,6 +66,11 @@ pub struct FieldInfo {
     pub is_stable: bool,
     /// Whether the same holds for the elements of the array that it refers to, as with `@Stable`.
     pub has_stable_elements: bool,
+    /// Whether [`Assumption::Unchanged`](super::Assumption::Unchanged) is true of it now.
+    pub is_written_once: bool,
+    pub child: Option<Child>,
+    /// Why it has no `child`, to follow "because", if the VM considered giving it one.
+    pub inlining_refusal: Option<&'static str>,
 }
 
 #[derive(Clone, Debug)]
@@ -184,6 +201,11 @@ impl Symbols {
             Some(element) => self.is_leaf(element),
             None => info.is_final || info.element.is_some(),
         }
+    }
+
+    /// Whether an instance may be a container or an inlined child, which only `New` can be made into.
+    pub fn may_be_in_group(&self, class: ClassId) -> bool {
+        self[class].group_size != 0 || self.fields.values().any(|field| field.child.is_some_and(|child| child.class == class))
     }
 
     /// Whether no object can be an instance of both.

@@ -7,7 +7,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::lexer::{Line, Parsed, quoted, token_for};
 use super::mnemonics::{DESCRIPTORS, METHOD_FLAGS, spelled, spelling};
-use crate::graph::{ClassId, ClassInfo, Element, FieldId, FieldInfo, MethodFlags, MethodId, MethodInfo, Symbols};
+use crate::graph::{Child, ClassId, ClassInfo, Element, FieldId, FieldInfo, MethodFlags, MethodId, MethodInfo, Symbols};
 
 const OBJECT: &str = "java/lang/Object";
 
@@ -25,6 +25,7 @@ const FIELD_FLAGS: &[Flag<FieldInfo>] = &[
     ("volatile", |field| &mut field.is_volatile),
     ("stable", |field| &mut field.is_stable),
     ("stable-elements", |field| &mut field.has_stable_elements),
+    ("written-once", |field| &mut field.is_written_once),
 ];
 
 fn plain_class_name(symbols: &Symbols, class: ClassId) -> String {
@@ -57,11 +58,16 @@ pub(super) fn print(symbols: &Symbols, f: &mut Formatter<'_>) -> fmt::Result {
         write!(f, "class {}{}", class_text(symbols, id), flags(CLASS_FLAGS, class))?;
         class.superclass.iter().try_for_each(|&parent| write!(f, " extends {}", class_text(symbols, parent)))?;
         class.interfaces.iter().try_for_each(|&parent| write!(f, " implements {}", class_text(symbols, parent)))?;
-        writeln!(f, " size {}", class.size)?;
+        write!(f, " size {}", class.size)?;
+        if class.group_size == 0 { writeln!(f) } else { writeln!(f, " group {}", class.group_size) }?;
     }
     for (id, field) in &symbols.fields {
         let ty = field.class.map_or_else(|| field.element.to_string(), |class| class_text(symbols, class));
-        writeln!(f, "field {}: {ty}{}", field_text(symbols, id), flags(FIELD_FLAGS, field))?;
+        write!(f, "field {}: {ty}{}", field_text(symbols, id), flags(FIELD_FLAGS, field))?;
+        if let Some(Child { class, length, offset }) = field.child {
+            write!(f, " inlined {} length {length} at {offset}", class_text(symbols, class))?;
+        }
+        writeln!(f)?;
     }
     for (id, method) in &symbols.methods {
         let flags = METHOD_FLAGS.iter().filter(|row| method.flags.contains(row.0)).flat_map(|row| [" ", row.1]);
@@ -119,6 +125,9 @@ pub(super) fn field(symbols: &mut Symbols, line: &mut Line<'_>) -> Parsed<FieldI
         is_volatile: false,
         is_stable: false,
         has_stable_elements: false,
+        is_written_once: false,
+        child: None,
+        inlining_refusal: None,
     }))
 }
 
@@ -173,6 +182,9 @@ pub(super) fn parse(symbols: &mut Symbols, line: &mut Line<'_>) -> Parsed<()> {
         if line.accept("size") {
             symbols[id].size = line.number()?;
         }
+        if line.accept("group") {
+            symbols[id].group_size = line.number()?;
+        }
     } else if line.accept("field") {
         let id = field(symbols, line)?;
         line.expect(":")?;
@@ -181,6 +193,11 @@ pub(super) fn parse(symbols: &mut Symbols, line: &mut Line<'_>) -> Parsed<()> {
         symbols[id].class = element.is_none().then(|| class_named(symbols, &ty));
         lay_out(symbols, id, element.unwrap_or(Element::Ref));
         flags(FIELD_FLAGS, &mut symbols[id], line);
+        if line.accept("inlined") {
+            let class = class(symbols, line)?;
+            let mut number_after = |word| line.expect(word).and_then(|_| line.number());
+            symbols[id].child = Some(Child { class, length: number_after("length")?, offset: number_after("at")? });
+        }
     } else if line.accept("method") {
         let id = method(symbols, line)?;
         while !line.is_done() {

@@ -202,6 +202,9 @@ impl<'a> Parser<'a> {
             }
             "new_array" => Op::NewArray(element(line)?),
             "box" => Op::Box(field(symbols, line)?),
+            "new_group" => Op::NewGroup(class(symbols, line)?),
+            "child" => Op::Child(field(symbols, line)?),
+            "renew_child" => Op::RenewChild(field(symbols, line)?),
             "clone" => Op::Clone(class(symbols, line)?),
             "copy_of" => Op::CopyOf(element(line)?),
             "array_copy" => Op::ArrayCopy(element(line)?),

@@ -124,7 +124,7 @@ impl Graph {
             Op::Reduce(op) => op.to_string(),
             Op::Blend(condition) => condition.to_string(),
             Op::Guard { reason, .. } | Op::Trap(reason) => reason.to_string(),
-            Op::LoadField(field) | Op::LoadStatic(field) | Op::Box(field) => field_text(symbols, field),
+            Op::LoadField(field) | Op::Child(field) | Op::RenewChild(field) | Op::LoadStatic(field) | Op::Box(field) => field_text(symbols, field),
             Op::StoreField { field, barrier } | Op::StoreStatic { field, barrier } => {
                 field_text(symbols, field) + word_if(barrier, " barrier")
             }
@@ -143,7 +143,7 @@ impl Graph {
                 let fields = commas(self[shape].fields.iter().map(|&field| field_text(symbols, field)));
                 format!("{} {{{fields}}}", class_text(symbols, self[shape].class))
             }
-            Op::Clone(class) => class_text(symbols, class),
+            Op::Clone(class) | Op::NewGroup(class) => class_text(symbols, class),
             _ => match op.callee()? {
                 Callee::Direct(method) | Callee::Virtual(method) => method_text(symbols, method),
                 Callee::Runtime(routine) => routine.to_string(),

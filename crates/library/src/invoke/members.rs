@@ -37,7 +37,7 @@ natives! {
         "expand" => expand,
         "resolve" => resolve,
         "objectFieldOffset" | "staticFieldOffset" => |vm: &Vm, member: Obj| {
-            field_of(vm, &member).map(|field| i64::from(field.offset))
+            field_of(vm, &member).map(|field| vm.expose_offset(field))
         },
         "staticFieldBase" => null,
         "getMemberVMInfo" => vm_info,

@@ -14,6 +14,10 @@ fn only<T: Copy + PartialEq>(items: &[T]) -> Option<T> {
 }
 
 impl Vm for DeclaredVm {
+    fn stop_inlining(&self, symbols: &mut Symbols, class: ClassId) {
+        symbols[class].group_size = 0;
+    }
+
     fn body(&self, _: &mut Symbols, _: MethodId) -> Option<Body> {
         None
     }

@@ -49,6 +49,7 @@ pub struct Class {
     pub(super) initialisation: Initialisation,
     pub(super) subtypes: RefCell<Vec<ClassRef>>,
     pub(super) array: Cell<Option<ClassRef>>,
+    pub(super) inlining: super::groups::Inlining,
     pub(super) nest_host: OnceCell<ClassRef>,
     pub(crate) jit: jit::ClassState,
 }

@@ -7,6 +7,7 @@ use cortado_classfile::{self as classfile, FormatError, InvokeKind, MemberRef};
 use cortado_heap::RootSlot;
 
 use super::access::PRIVATE;
+use super::write_once::is_constructors_store;
 use super::{ClassRef, FieldRef, LinkError, MethodRef};
 use crate::{JavaResult, Thrown, Value, Vm};
 
@@ -155,7 +156,11 @@ impl Vm {
             self.with_nests_known(from, || field_from(from, named, member)).map(Resolved::Field)
         })?;
         let Resolved::Field(field) = resolved else { unreachable!("a field entry resolves to a field") };
-        check_field_use(method, field, is_static, writes).map_err(|error| self.raise(error))
+        check_field_use(method, field, is_static, writes).map_err(|error| self.raise(error))?;
+        if writes && !is_static && !is_constructors_store(method, index, field) {
+            self.field_may_change(field);
+        }
+        Ok(field)
     }
 
     pub fn peek_field(&self, method: MethodRef, index: u16, is_static: bool, writes: bool) -> Option<FieldRef> {
@@ -165,7 +170,8 @@ impl Vm {
             Some(_) => return None,
             None => field_from(from, self.peek_member_class(from, index)?, pool.field_ref(index).ok()?).ok()?,
         };
-        check_field_use(method, field, is_static, writes).ok()
+        let is_first_change = writes && !is_static && !field.may_change.get() && !is_constructors_store(method, index, field);
+        check_field_use(method, field, is_static, writes).ok().filter(|_| !is_first_change)
     }
 
     pub fn link_call(&self, from: ClassRef, kind: InvokeKind, index: u16) -> JavaResult<Binding> {

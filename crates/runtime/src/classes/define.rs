@@ -95,7 +95,7 @@ impl Vm {
         let class = self.arena.keep(class);
         class.hub.class.set(class.address());
         let field = |(Declared { name, descriptor, flags, index }, offset)| -> FieldRef {
-            self.arena.keep(Field { class, name, descriptor, flags, offset, index })
+            self.arena.keep(Field { class, name, descriptor, flags, offset, index, may_change: Cell::new(false), refusal: Cell::new(None) })
         };
         let fields: Vec<_> = declared.into_iter().zip(offsets).map(field).collect();
         class.fields.set(self.arena.keep_all(fields.into_iter()));
@@ -187,6 +187,7 @@ impl Vm {
             initialisation: Initialisation::done(),
             subtypes: Default::default(),
             array: Cell::new(None),
+            inlining: Default::default(),
             nest_host: Default::default(),
             jit: Default::default(),
         })
@@ -196,6 +197,7 @@ impl Vm {
         class.hub.class.set(class.address());
         class.join_hierarchy(self.classes.all.borrow().len());
         self.classes.all.borrow_mut().push(class);
+        class.superclass.inspect(|&superclass| self.stop_inlining(superclass, "a subclass was loaded"));
         jit::class_defined(self, class);
     }
 

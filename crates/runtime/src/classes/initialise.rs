@@ -85,6 +85,7 @@ impl Vm {
     }
 
     fn run_initialiser(&self, class: ClassRef) -> JavaResult<()> {
+        self.decide_inlining(class);
         self.set_constant_fields(class)?;
         if !class.is_interface() {
             class.superclass.map_or(Ok(()), |superclass| self.initialise(superclass))?;

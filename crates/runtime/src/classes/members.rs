@@ -1,5 +1,6 @@
 //! Fields and methods.
 
+use std::cell::Cell;
 use std::fmt;
 
 use cortado_classfile::{self as classfile, Code, FieldFlags, Kind, MethodFlags, MethodType, Primitive};
@@ -23,6 +24,9 @@ pub struct Field {
     pub offset: u32,
     /// Its place in the class file. `None` for a field that the VM added.
     pub index: Option<u16>,
+    /// Whether anything but a constructor of its class may have stored to it.
+    pub(crate) may_change: Cell<bool>,
+    pub(super) refusal: Cell<Option<super::groups::Refusal>>,
 }
 
 impl Field {

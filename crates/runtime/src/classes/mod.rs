@@ -3,9 +3,11 @@
 mod access;
 mod class;
 mod constant_pool;
+mod constructors;
 mod core;
 mod define;
 mod errors;
+mod groups;
 mod initialise;
 mod loaders;
 mod lookup;
@@ -15,14 +17,20 @@ mod profile;
 mod selection;
 mod subtypes;
 mod verification;
+mod write_once;
 
 use std::cell::{Cell, OnceCell, RefCell};
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
 
 pub use class::{Class, ClassRef};
 pub use constant_pool::{Binding, Constant};
 pub(crate) use constant_pool::{STRICT_FINALS_VERSION, number};
 pub use define::Origin;
 pub use errors::LinkError;
+pub(crate) use groups::renew;
+pub use groups::{Child, Group};
 pub use loaders::{Loader, LoaderRef};
 pub use members::{Field, FieldRef, Method, MethodRef};
 pub use profile::{BranchProfile, Counter, DirectCall, MethodProfile, SiteProfile, TypeProfile, TypeTest, VirtualCall};
@@ -38,6 +46,7 @@ pub(crate) struct Classes {
     /// In order of definition.
     all: RefCell<Vec<ClassRef>>,
     hidden_count: Cell<u32>,
+    constructors: RefCell<FxHashMap<MethodRef, Option<Rc<constructors::Summary>>>>,
     without_natives: RefCell<rustc_hash::FxHashMap<MethodRef, MethodRef>>,
 }
 
@@ -48,7 +57,7 @@ impl Classes {
             boot_loader,
             core: OnceCell::new(),
             all: RefCell::default(),
-            hidden_count: Cell::new(0),
+            hidden_count: Cell::new(0), constructors: RefCell::default(),
             without_natives: RefCell::default(),
         }
     }

@@ -5,7 +5,7 @@ use cortado_classfile::{Bci, Instruction, InvokeKind};
 
 use super::cursor::Cursor;
 use super::frames::Stage;
-use super::handlers::{by_storage, calls, memory, objects, slow_path, watched};
+use super::handlers::{by_storage, calls, groups, memory, objects, slow_path, watched};
 use super::op::{Handler, Op, OpCell};
 use crate::classes::{Binding, Constant, SiteProfile};
 use crate::{ClassRef, FieldRef, JavaResult, MethodRef, Vm};
@@ -62,6 +62,9 @@ impl Linker<'_> {
             Instruction::GetField(index) | Instruction::PutField(index) => {
                 let writes = matches!(instruction, Instruction::PutField(_));
                 let field = vm.link_field(self.method, index, false, writes)?;
+                if writes && field.class.group().is_some_and(|group| group.child_in(field).is_some()) {
+                    return Ok(self.with(groups::put_child).with_imm(field.offset as i32));
+                }
                 let storage = field.descriptor;
                 let handler = if writes { by_storage!(storage, put_field) } else { by_storage!(storage, get_field) };
                 self.watch(self.with(handler).with_imm(field.offset as i32), field, writes)
@@ -93,11 +96,14 @@ impl Linker<'_> {
                 let instantiated = vm.resolve_class(class, index)?;
                 instantiated.check_instantiable().map_err(|error| vm.raise(error))?;
                 self.needs_initialised = Some(instantiated);
-                self.with_hub(objects::new_instance, instantiated)
+                // Initialising it decides whether it is a container.
+                vm.initialise(instantiated)?;
+                self.allocation(if instantiated.group().is_some() { groups::new_group } else { objects::new_instance }, instantiated)
             }
             Instruction::NewReferenceArray(index) => {
-                self.with_hub(objects::new_array, vm.array_class(vm.resolve_class(class, index)?)?)
+                self.allocation(objects::new_array, vm.array_class(vm.resolve_class(class, index)?)?)
             }
+            Instruction::NewArray(element) => self.allocation(objects::new_array, vm.primitive_array_class(element)),
             Instruction::NewMultiArray { index, .. } => {
                 self.with_hub(objects::new_multi_array, vm.resolve_class(class, index)?)
             }
@@ -136,6 +142,13 @@ impl Linker<'_> {
             _ => return op,
         };
         self.vm.watched_field(field).map_or(op, |field| Op { handler, ..op }.with_address(field.address()))
+    }
+
+    fn allocation(&self, handler: Handler, class: ClassRef) -> Op {
+        match self.method.child_site(self.bci) {
+            Some(field) => self.with_hub(groups::take_child, class).with_imm(field.offset as i32),
+            None => self.with_hub(handler, class),
+        }
     }
 
     fn with_hub(&self, handler: Handler, class: ClassRef) -> Op {

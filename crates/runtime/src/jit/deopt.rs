@@ -123,12 +123,15 @@ impl Vm {
     /// All are allocated before any is filled in, so they may refer to each other in any way.
     fn rebuild_objects(&self, stop: &Stop) -> JavaResult<Vec<Obj>> {
         let described = &stop.site().objects;
-        let obtain = |object| self.cached_box(stop, object).map_or_else(|| self.allocate_virtual(object), Ok);
-        let objects = described.iter().map(obtain).collect::<JavaResult<Vec<_>>>()?;
+        let objects = (0..described.len()).try_fold(vec![None; described.len()], |mut objects, index| {
+            self.obtain_virtual(stop, &mut objects, index).map(|_| objects)
+        })?;
+        let objects: Vec<Obj> = objects.into_iter().flatten().collect();
         let reader = Reader { stop, objects: &objects };
         for (description, object) in described.iter().zip(&objects) {
             for field in &description.fields {
                 let primitive: Option<Primitive> = primitive_of(field.element);
+                self.check_child(object, field.offset, reader.word(field.value));
                 // SAFETY: the compiler took the offset and the type from the object's class.
                 unsafe { self.store_word(primitive, object.raw(), field.offset, reader.word(field.value)) };
             }
@@ -140,6 +143,32 @@ impl Vm {
             self.library.fill_stack_trace(self, exception, &inlined.chain(callers).collect::<Vec<_>>())?;
         }
         Ok(objects)
+    }
+
+    /// An inlined child comes with its container.
+    fn obtain_virtual(&self, stop: &Stop, objects: &mut [Option<Obj>], index: usize) -> JavaResult<Obj> {
+        if let Some(object) = &objects[index] {
+            return Ok(object.clone());
+        }
+        let described = &stop.site().objects;
+        let place = described.iter().enumerate().find_map(|(container, description)| {
+            let links = description.fields.iter().filter(|field| matches!(field.value, Location::Virtual(held) if held as usize == index));
+            let children = class_of_virtual(description).group()?.children;
+            links.into_iter().find_map(|link| Some((container, children.iter().find(|child| child.field.offset == link.offset)?.field)))
+        });
+        let object = match place {
+            Some((container, field)) => self.get_field(Some(&self.obtain_virtual(stop, objects, container)?), field)?,
+            None => self.cached_box(stop, &described[index]).map_or_else(|| self.allocate_virtual(&described[index]), Ok)?,
+        };
+        Ok(objects[index].insert(object).clone())
+    }
+
+    /// A container that was virtual cannot be put in front of a child that was not.
+    fn check_child(&self, container: &Obj, offset: u32, word: u64) {
+        let child = container.class().group().and_then(|group| group.children.iter().find(|child| child.field.offset == offset));
+        if child.is_some_and(|child| container.raw().raw() + child.offset != word as u32) {
+            self.stop_inlining(container.class(), "a container was rebuilt apart from its child");
+        }
     }
 
     /// The shared object that `valueOf` would have given, if this is the box of a small value.
@@ -155,10 +184,9 @@ impl Vm {
 
     /// The program has already allocated this object, as far as it can tell, so it may use the heap's last reserve.
     fn allocate_virtual(&self, object: &VirtualObject) -> JavaResult<Obj> {
-        // SAFETY: the compiler took the address from a class.
-        let class = unsafe { ClassRef::of_hub_address(object.hub) };
+        let class = class_of_virtual(object);
         let allocated = self.allocate_without_collecting(class, object.length);
-        let allocated = allocated.or_else(|_| self.allocate_or_fail(class.hub, object.length));
+        let allocated = allocated.or_else(|_| self.allocate_as_bytecode(class, object.length));
         self.non_null(allocated.map_err(|shortage| self.out_of_memory(shortage))?)
     }
 
@@ -169,4 +197,9 @@ impl Vm {
             _ = self.handle(Ref::from_word(reader.word(lock))).map(|object| self.unlock(&object));
         }
     }
+}
+
+fn class_of_virtual(object: &VirtualObject) -> ClassRef {
+    // SAFETY: the compiler took the address from a class.
+    unsafe { ClassRef::of_hub_address(object.hub) }
 }

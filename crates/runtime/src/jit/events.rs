@@ -68,6 +68,8 @@ pub enum Invalidation {
     ClassLoaded(ClassRef),
     #[error("{0} was changed")]
     FieldChanged(FieldRef),
+    #[error("the children of {0} were inlined, or stopped being")]
+    LayoutChanged(ClassRef),
     #[error("--stress chose it")]
     Stress,
 }

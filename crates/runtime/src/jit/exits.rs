@@ -43,8 +43,8 @@ impl Vm {
         match stop.site().kind {
             SiteKind::Subtype => exchange[0].set(class(0).is_subtype_of(class(1)).into()),
             SiteKind::Allocate => {
-                let (hub, length) = (class(0).hub, exchange[1].get() as u32);
-                match self.with_compiled(frames, || self.allocate_or_fail(hub, length)) {
+                let (class, length) = (class(0), exchange[1].get() as u32);
+                match self.with_compiled(frames, || self.allocate_as_bytecode(class, length)) {
                     Ok(object) => exchange[0].set(object.to_word()),
                     Err(_) => return give_up(DeoptimizationCause::Throwing),
                 }

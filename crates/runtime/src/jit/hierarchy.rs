@@ -15,6 +15,7 @@ pub(super) enum Assumption {
     UniqueTarget { class: ClassRef, method: MethodRef, target: MethodRef },
     UniqueClass { class: ClassRef, concrete: ClassRef },
     Unchanged(FieldRef),
+    Inlined(ClassRef),
 }
 
 type Dependents = Vec<(Assumption, Rc<Code>)>;
@@ -23,13 +24,12 @@ type Dependents = Vec<(Assumption, Rc<Code>)>;
 pub(super) struct Hierarchy {
     /// By the class that each assumption is about.
     dependents: RefCell<FxHashMap<ClassRef, Dependents>>,
-    changed_fields: RefCell<FxHashSet<FieldRef>>,
 }
 
 impl Assumption {
     fn subject(self) -> ClassRef {
         match self {
-            Self::UniqueTarget { class, .. } | Self::UniqueClass { class, .. } => class,
+            Self::UniqueTarget { class, .. } | Self::UniqueClass { class, .. } | Self::Inlined(class) => class,
             Self::Unchanged(field) => field.class,
         }
     }
@@ -39,7 +39,7 @@ impl Assumption {
         match self {
             Self::UniqueTarget { method, target, .. } => vm.select(subtype, method).ok() != Some(target),
             Self::UniqueClass { concrete, .. } => subtype != concrete,
-            Self::Unchanged(_) => false,
+            Self::Unchanged(_) | Self::Inlined(_) => false,
         }
     }
 }
@@ -85,15 +85,31 @@ pub(crate) fn class_defined(vm: &Vm, class: ClassRef) {
     }
 }
 
+/// Something may be about to store to a field that only constructors have stored to.
+pub(crate) fn field_changed(vm: &Vm, field: FieldRef) {
+    let is_about_field = |assumption| matches!(assumption, Assumption::Unchanged(other) if other == field);
+    for (_, code) in vm.jit.hierarchy.take_dependents(field.class, is_about_field) {
+        vm.invalidate(&code, Invalidation::FieldChanged(field));
+    }
+}
+
+pub(crate) fn inlining_stopped(vm: &Vm, class: ClassRef) {
+    for (_, code) in vm.jit.hierarchy.take_dependents(class, |assumption| matches!(assumption, Assumption::Inlined(_))) {
+        vm.invalidate(&code, Invalidation::LayoutChanged(class));
+    }
+}
+
 impl Vm {
     /// What makes the assumption untrue now, if anything does.
     pub(super) fn refute(&self, assumption: Assumption) -> Option<Invalidation> {
-        if let Assumption::Unchanged(field) = assumption {
-            let is_changed = self.jit.hierarchy.changed_fields.borrow().contains(&field);
-            return is_changed.then_some(Invalidation::FieldChanged(field));
+        match assumption {
+            Assumption::Unchanged(field) => field.may_change.get().then_some(Invalidation::FieldChanged(field)),
+            Assumption::Inlined(class) => class.group().is_none().then_some(Invalidation::LayoutChanged(class)),
+            _ => {
+                let mut subtypes = concrete_subtypes(assumption.subject());
+                subtypes.find(|&subtype| assumption.is_broken_by(self, subtype)).map(Invalidation::ClassLoaded)
+            }
         }
-        let mut subtypes = concrete_subtypes(assumption.subject());
-        subtypes.find(|&subtype| assumption.is_broken_by(self, subtype)).map(Invalidation::ClassLoaded)
     }
 
     /// Nothing is assumed of a type that an array may have, since arrays are in no list of subtypes.
@@ -110,16 +126,5 @@ impl Vm {
     pub(super) fn unique_class(&self, class: ClassRef) -> Option<ClassRef> {
         let concrete = self.first_concrete(class)?;
         self.refute(Assumption::UniqueClass { class, concrete }).is_none().then_some(concrete)
-    }
-
-    /// Says that a final field is being stored to after all, so that no code goes on using its old value.
-    pub fn final_field_changed(&self, field: FieldRef) {
-        let hierarchy = &self.jit.hierarchy;
-        if hierarchy.changed_fields.borrow_mut().insert(field) {
-            let is_about_field = |assumption| matches!(assumption, Assumption::Unchanged(other) if other == field);
-            for (_, code) in hierarchy.take_dependents(field.class, is_about_field) {
-                self.invalidate(&code, Invalidation::FieldChanged(field));
-            }
-        }
     }
 }

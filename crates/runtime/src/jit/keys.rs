@@ -32,6 +32,13 @@ pub(super) fn assumptions_of(graph: &Graph) -> Vec<Assumption> {
             Assumption::UniqueClass { class: class_at(class), concrete: class_at(concrete) }
         }
         cortado_ir::Assumption::Unchanged(field) => Assumption::Unchanged(field_of(symbols[field].key)),
+        cortado_ir::Assumption::Inlined(class) => Assumption::Inlined(class_at(class)),
     };
     graph.assumptions.iter().map(translate).collect()
+}
+
+/// A class that the compiler met before it was initialised, and that has become a container since.
+pub(super) fn new_container_in(graph: &Graph) -> Option<ClassRef> {
+    let plain = graph.symbols.classes.values().filter(|class| class.group_size == 0);
+    plain.map(|class| class_of(class.key)).find(|class| class.group().is_some())
 }

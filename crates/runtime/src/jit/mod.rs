@@ -33,7 +33,7 @@ pub(crate) use answers::ClassState;
 pub(crate) use calls::{Entry, LoopExit, call, enter_loop};
 pub use events::{Compilation, Deoptimization, DeoptimizationCause, Failure, Inspection, Invalidation, Step};
 pub(crate) use frames::CompiledFrames;
-pub(crate) use hierarchy::class_defined;
+pub(crate) use hierarchy::{class_defined, field_changed, inlining_stopped};
 pub(crate) use method::MethodState;
 pub(crate) use policy::{entry_for, loop_entry};
 pub use queue::Task;

@@ -12,7 +12,7 @@ use cortado_ir::Symbols;
 
 use super::answers::{Answers, Line};
 use super::events::{Compilation, Failure};
-use super::keys::assumptions_of;
+use super::keys::{assumptions_of, new_container_in};
 use super::policy::MAX_LOST_BETS;
 use super::waiting::WaitingList;
 use super::worker::{self, Job, Outcome, Output, Worker};
@@ -156,7 +156,8 @@ impl Vm {
     /// The program has run on since the compiler asked its questions, so each assumption is checked again.
     fn accept(&self, task: Task, Output { code, inspection, time }: Output) -> Result<(), Failure> {
         let assumptions = assumptions_of(&inspection.graph);
-        if let Some(cause) = assumptions.iter().find_map(|&assumption| self.refute(assumption)) {
+        let refuted = assumptions.iter().find_map(|&assumption| self.refute(assumption));
+        if let Some(cause) = refuted.or_else(|| new_container_in(&inspection.graph).map(super::events::Invalidation::LayoutChanged)) {
             return Err(Failure::Stale(cause.to_string()));
         }
         let size = code.size();

@@ -22,6 +22,9 @@ impl Vm {
     /// Allocates a zeroed object, collecting if need be.
     #[inline]
     pub(crate) fn allocate(&self, class: ClassRef, length: u32) -> JavaResult<Ref> {
+        if class.group().is_some() {
+            self.stop_inlining(class, "an instance was made by reflection");
+        }
         self.try_allocate(class.hub, length).map_or_else(|| self.collect_and_allocate(class.hub, length), Ok)
     }
 
@@ -36,7 +39,8 @@ impl Vm {
     }
 
     pub(crate) fn allocate_without_collecting(&self, class: ClassRef, length: u32) -> Result<Ref, OutOfMemory> {
-        self.with_heap(|heap, buffer, _| heap.allocate_without_collecting(buffer, class.hub, length))
+        let allocate = |hub: &Hub, length| self.with_heap(|heap, buffer, _| heap.allocate_without_collecting(buffer, hub, length));
+        class.group().map_or_else(|| allocate(class.hub, length), |group| self.allocate_group(class, group, allocate))
     }
 
     pub(crate) fn open_reserve(&self) {

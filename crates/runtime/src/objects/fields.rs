@@ -56,6 +56,7 @@ impl Vm {
 
     pub fn set_field_value(&self, object: Option<&Obj>, field: FieldRef, value: &Value) {
         check_kind(field, value.kind());
+        self.field_may_change(field);
         // SAFETY: `base_of` checks that the field is there.
         unsafe { self.store_word(field.primitive(), base_of(object, field), field.offset, value.word()) }
     }

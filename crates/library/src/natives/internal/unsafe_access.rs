@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use cortado_heap::Plain;
 use cortado_heap::layout::array_base;
-use cortado_runtime::{ClassRef, FieldRef, JavaResult, Obj, Ref, Thrown, Vm};
+use cortado_runtime::{ClassRef, JavaResult, Obj, Ref, Thrown, Vm};
 
 use crate::natives::lang::system::since_epoch;
 use crate::natives::reflect::members::field_of;
@@ -40,7 +40,7 @@ natives! {
         "compareAndSetReference" => compare_and_set::<Ref>,
         "loadFence" | "storeFence" | "fullFence" => nothing,
 
-        "objectFieldOffset0" | "staticFieldOffset0" => |vm: &Vm, _: Ref, field: Obj| field_of(vm, &field).map(offset_of),
+        "objectFieldOffset0" | "staticFieldOffset0" => |vm: &Vm, _: Ref, field: Obj| field_of(vm, &field).map(|field| vm.expose_offset(field)),
         "objectFieldOffset1" => offset_by_name,
         "staticFieldBase0" => null,
         "arrayBaseOffset0" => |vm: &Vm, _: Ref, class| element_size(vm, class).map(|size| array_base(size) as i32),
@@ -108,13 +108,9 @@ fn compare_and_set<T: Storable>(vm: &Vm, this: Ref, base: Ref, offset: i64, expe
     exchange(vm, this, base, offset, expected, value) == expected
 }
 
-fn offset_of(field: FieldRef) -> i64 {
-    field.offset.into()
-}
-
 fn offset_by_name(vm: &Vm, _: Ref, class: ClassRef, name: String) -> JavaResult<i64> {
     let field = class.fields().iter().find(|field| field.name == name);
-    field.copied().map(offset_of).ok_or_else(|| vm.throw("java/lang/InternalError", name))
+    field.map(|&field| vm.expose_offset(field)).ok_or_else(|| vm.throw("java/lang/InternalError", name))
 }
 
 fn element_size(vm: &Vm, class: ClassRef) -> JavaResult<u32> {

@@ -53,6 +53,9 @@ pub fn run(graph: &mut Graph, cx: &mut Context<'_>) -> bool {
 /// If it acts, returns how many of the instructions after the allocation it has dealt with.
 fn rewrite(graph: &mut Graph, cx: &Context<'_>, object: Value, after: &[Value], out: &mut Vec<Value>) -> Option<usize> {
     let Inst { op: Op::New(shape), position, .. } = graph[object] else { return None };
+    if graph.symbols.may_be_in_group(graph[shape].class) {
+        return None;
+    }
     let class = graph[object].args.is_empty().then_some(graph[shape].class)?;
     let Construction { length, source, fields } = follow(graph, cx, object, after);
     let copied = fields.values().filter(|value| value.is_none()).count();

@@ -13,7 +13,7 @@
 use cortado_ir::{Block, Cfg, Element, Graph, Op, Reason, Value};
 use cranelift_entity::SecondaryMap;
 
-use super::location::Location;
+use super::location::{Location, original};
 use crate::context::Context;
 
 pub fn run(graph: &mut Graph, cx: &mut Context<'_>) -> bool {
@@ -30,7 +30,7 @@ pub fn run(graph: &mut Graph, cx: &mut Context<'_>) -> bool {
             if effects.may_collect() {
                 fresh = effects.allocates().then_some(inst);
             }
-            let is_into_fresh = |location: &Location| location.element == Element::Ref && location.object == fresh;
+            let is_into_fresh = |location: &Location| location.element == Element::Ref && location.object.map(|object| outermost(graph, object)) == fresh;
             if let Some(location) = fresh.and_then(|_| Location::of(graph, inst)).filter(is_into_fresh)
                 && let Op::StoreField { barrier: barrier @ true, .. } | Op::StoreElement { barrier: barrier @ true, .. } =
                     &mut graph[inst].op
@@ -43,4 +43,9 @@ pub fn run(graph: &mut Graph, cx: &mut Context<'_>) -> bool {
         at_exit[block] = fresh;
     }
     changed
+}
+
+/// An inlined child is as new as its container.
+fn outermost(graph: &Graph, object: Value) -> Value {
+    if let Op::Child(_) = graph[object].op { outermost(graph, original(graph, graph[object].args[0])) } else { object }
 }

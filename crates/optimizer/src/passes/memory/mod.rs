@@ -6,5 +6,6 @@ pub mod fresh_stores;
 pub mod loads;
 mod location;
 mod parameters;
+pub mod object_inlining;
 pub mod promote;
 pub mod stored;

@@ -9,7 +9,8 @@
 //! ```
 //!
 //! An instruction moves once its operands and its dependency have, so a chain of getters goes link by link. A load also
-//! needs a loop that writes nothing it could read; calls, locks and volatiles write everything.
+//! needs a loop that writes nothing it could read; calls, locks and volatiles write everything, except a field
+//! that is written once. That is set while its object is constructed, which for an invariant object is before the loop.
 //!
 //! Moving a guard is a bet, because the loop might never have reached it. If it fails nothing has happened yet: the
 //! interpreter runs the loop from its header, and throws in the right place if at all. The next compilation leaves that
@@ -103,7 +104,10 @@ impl Hoister {
         if graph[inst].inputs().any(varies) || runs < 1.0 {
             return Err(Refusal::NothingToDo);
         }
-        if let Some(writer) = self.writer(id, graph.effects(inst).reads) {
+        let reads = graph.effects(inst).reads;
+        if let Some(writer) = self.writer(id, reads)
+            && (self.writes[id].contains_key(&reads) || !cx.bet_unchanged(graph, inst))
+        {
             return Err(Refusal::Naming(Reason::LoopWrites, Detail::Position(graph[writer].position)));
         }
         if let Op::Guard { expect, reason } = graph[inst].op {

@@ -6,6 +6,7 @@
 pub(super) mod arithmetic;
 pub(super) mod branches;
 pub(super) mod calls;
+pub(super) mod groups;
 pub(super) mod memory;
 pub(super) mod objects;
 pub(super) mod watched;

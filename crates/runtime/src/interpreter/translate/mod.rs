@@ -220,6 +220,7 @@ impl<'a> Translator<'a> {
                     pops,
                 );
             }
+            NewArray(_) if self.method.child_site(decoded.bci).is_some() => self.unary(link, pops, pushes),
             NewArray(element) => {
                 let hub = self.vm.primitive_array_class(element).hub.address() as usize;
                 let op = Op::new(objects::new_array, [0, self.out.operand(1)]).with_address(hub);

@@ -124,6 +124,10 @@ impl cortado_optimizer::Vm for Line<'_> {
         })
     }
 
+    fn stop_inlining(&self, symbols: &mut Symbols, class: ClassId) {
+        self.ask(symbols, move |it| it.vm.stop_inlining(it.class_ref(class), "compiled code allocates a child apart from it"));
+    }
+
     fn array_base(&self, element: Element) -> u32 {
         cortado_heap::layout::array_base(element.size())
     }

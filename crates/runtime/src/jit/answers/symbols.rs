@@ -77,8 +77,14 @@ impl<'a> Answers<'a> {
                 hub: class.hub.address(),
                 check_offset: class.hub.check_offset.get(),
                 size: class.hub.shape.base_size(),
+                group_size: class.hub.group_size.get(),
             };
-            self.symbols.add_class(info)
+            let id = self.symbols.add_class(info);
+            for child in class.group().map_or(&[][..], |group| group.children) {
+                let (field, class) = (self.field(child.field), self.class(child.class));
+                self.symbols[field].child = Some(cortado_ir::Child { class, length: child.length, offset: child.offset });
+            }
+            id
         })
     }
 
@@ -101,6 +107,9 @@ impl<'a> Answers<'a> {
                 is_volatile: field.flags.contains(FieldFlags::VOLATILE),
                 is_stable: field.is_stable(),
                 has_stable_elements: field.is_marked_stable(),
+                is_written_once: self.vm.is_written_once(field),
+                child: None,
+                inlining_refusal: field.inlining_refusal().filter(|_| field.primitive().is_none()),
             };
             self.symbols.add_field(info)
         })
