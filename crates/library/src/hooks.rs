@@ -1,7 +1,7 @@
 //! Answers the runtime's questions.
 
-use cortado_runtime::exceptions::Frame;
 use cortado_runtime::classes::Class;
+use cortado_runtime::exceptions::Frame;
 use cortado_runtime::natives::NativeFn;
 use cortado_runtime::{ClassRef, JavaResult, Library, LoaderRef, MethodRef, Obj, Value, Vm};
 

@@ -2,7 +2,10 @@
 
 use std::rc::Rc;
 
-use cortado_ir::{Assumption, Op, Value, ClassId, Detail, Graph, MethodId, ObjectId, Position, Reason, Remark, Symbols, TrapReason, TrapSet};
+use cortado_ir::{
+    Assumption, ClassId, Detail, Graph, MethodId, ObjectId, Op, Position, Reason, Remark, Symbols, TrapReason, TrapSet,
+    Value,
+};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::builder::calls::Calls;

@@ -6,7 +6,9 @@
 use std::mem::offset_of;
 use std::ops::Range;
 
-use cortado_heap::layout::{ARRAY_LENGTH_OFFSET, HEADER_SIZE, OBJECT_ALIGNMENT, STATUS_OFFSET, align_size, array_base, fresh_status};
+use cortado_heap::layout::{
+    ARRAY_LENGTH_OFFSET, HEADER_SIZE, OBJECT_ALIGNMENT, STATUS_OFFSET, align_size, array_base, fresh_status,
+};
 use cortado_ir::{Child, ClassId, Constant, Element, FieldId, Kind, Op, ShapeId, Value};
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I8, I16, I32, I64, I64X2};
@@ -109,7 +111,8 @@ impl Lowering<'_> {
         self.leave_if_compared(IntCC::UnsignedGreaterThan, size, most, long);
         let last = self.builder.ins().iadd_imm_s(size, -i64::from(I64X2.bytes()));
         for offset in [None, Some(self.builder.ins().ushr_imm_u(last, 1)), Some(last)] {
-            let at = |this: &mut Self, start| Address::new(offset.map_or(start, |by| this.builder.ins().iadd(start, by)), 0);
+            let at =
+                |this: &mut Self, start| Address::new(offset.map_or(start, |by| this.builder.ins().iadd(start, by)), 0);
             let value = match source.map(|source| at(self, source)) {
                 Some(from) => self.load(I64X2, from),
                 None => self.zero_of(I64X2),
@@ -121,7 +124,8 @@ impl Lowering<'_> {
         self.go_to(done, &[]);
 
         self.builder.switch_to_block(long);
-        let (to, bytes) = (Address::new(array, HEADER_SIZE), self.builder.ins().iadd_imm_s(size, -i64::from(HEADER_SIZE)));
+        let (to, bytes) =
+            (Address::new(array, HEADER_SIZE), self.builder.ins().iadd_imm_s(size, -i64::from(HEADER_SIZE)));
         match source {
             Some(source) => self.call_copy(to, Address::new(source, HEADER_SIZE), bytes),
             None => {
@@ -228,7 +232,8 @@ impl Lowering<'_> {
     /// Writes what follows the header of a group's member: zeros, an array's length, and the links to its children.
     fn format_body(&mut self, member: Address, class: ClassId, length: u32) {
         let info = &self.graph.symbols[class];
-        let array_size = |element: Element| align_size((array_base(element.size()) + length * element.size()) as usize) as u32;
+        let array_size =
+            |element: Element| align_size((array_base(element.size()) + length * element.size()) as usize) as u32;
         self.zero(member.plus(HEADER_SIZE), info.element.map_or(info.size, array_size) - HEADER_SIZE);
         if info.element.is_some() {
             let length = self.builder.ins().iconst(I32, i64::from(length));
@@ -244,7 +249,8 @@ impl Lowering<'_> {
     fn format_children(&mut self, container: Address, class: ClassId) {
         for (_, Child { class, length, offset }) in self.children_of(class) {
             let status = u64::from(fresh_status(offset)) << (8 * STATUS_OFFSET);
-            let (member, header) = (container.plus(offset), self.word(status | u64::from(self.graph.symbols[class].hub)));
+            let (member, header) =
+                (container.plus(offset), self.word(status | u64::from(self.graph.symbols[class].hub)));
             self.store(header, member);
             self.format_body(member, class, length);
             self.format_children(member, class);

@@ -163,7 +163,11 @@ impl Copier<'_> {
         let young = (head.age() < self.tenure_age).then(|| self.survivors.bump(size)).flatten().map(Ref::from_raw);
         let copy = young.unwrap_or_else(|| self.old.allocate(size));
         head.copy_to(copy, size);
-        young.inspect(|copy| copy.inherit_age(head));
+        if young.is_some() {
+            copy.inherit_age(head)
+        } else {
+            self.old.record_group(copy)
+        }
         let mut offset = 0;
         while offset < size as u32 {
             let member = Ref::from_raw(copy.raw() + offset);

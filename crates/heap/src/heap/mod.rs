@@ -147,6 +147,13 @@ impl Heap {
         Ok(object)
     }
 
+    /// Follows the cutting up of an array from [`Heap::allocate_without_collecting`] into a group, since that may be old.
+    pub fn note_group(&mut self, container: Ref) {
+        if self.spaces.old.region().in_use().contains(&container.raw()) {
+            self.spaces.old.record_group(container);
+        }
+    }
+
     /// The object's identity hash: positive, and the same wherever the object moves.
     pub fn identity_hash(&mut self, object: Ref) -> i32 {
         loop {

@@ -6,7 +6,8 @@ use std::ops::Range;
 
 use super::hub::Hub;
 use super::layout::{
-    AGE_MASK, AGE_SHIFT, ARRAY_LENGTH_OFFSET, HASH_SHIFT, HELD, HUB_OFFSET, REFERENCE_SIZE, STATUS_OFFSET, array_base, OBJECT_ALIGNMENT, OLDEST, fresh_status,
+    AGE_MASK, AGE_SHIFT, ARRAY_LENGTH_OFFSET, HASH_SHIFT, HELD, HUB_OFFSET, OBJECT_ALIGNMENT, OLDEST, REFERENCE_SIZE,
+    STATUS_OFFSET, array_base, fresh_status,
 };
 use super::shape::Kind;
 

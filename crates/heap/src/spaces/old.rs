@@ -69,6 +69,12 @@ impl OldSpace {
         (address..address + CARD_SIZE).step_by(CACHE_LINE).for_each(|line| Ref::from_raw(line).prefetch());
     }
 
+    /// Records each member of a group that was allocated as one object.
+    pub fn record_group(&mut self, container: Ref) {
+        let (start, end) = (container.raw(), container.raw() + container.hub().group_size.get());
+        Region { start, top: end, end }.objects().for_each(|member| self.record_object(member, member.size()));
+    }
+
     /// The objects with any byte in `addresses`, which starts where a card does.
     #[inline]
     pub fn objects_overlapping(&self, addresses: Range<u32>) -> impl Iterator<Item = Ref> + use<> {

@@ -205,7 +205,8 @@ impl Symbols {
 
     /// Whether an instance may be a container or an inlined child, which only `New` can be made into.
     pub fn may_be_in_group(&self, class: ClassId) -> bool {
-        self[class].group_size != 0 || self.fields.values().any(|field| field.child.is_some_and(|child| child.class == class))
+        self[class].group_size != 0
+            || self.fields.values().any(|field| field.child.is_some_and(|child| child.class == class))
     }
 
     /// Whether no object can be an instance of both.

@@ -7,7 +7,9 @@ use rustc_hash::FxBuildHasher;
 
 use super::lexer::{Line, Parsed, quoted, token_for};
 use super::mnemonics::{DESCRIPTORS, METHOD_FLAGS, spelled, spelling};
-use crate::graph::{Child, ClassId, ClassInfo, Element, FieldId, FieldInfo, MethodFlags, MethodId, MethodInfo, Symbols};
+use crate::graph::{
+    Child, ClassId, ClassInfo, Element, FieldId, FieldInfo, MethodFlags, MethodId, MethodInfo, Symbols,
+};
 
 const OBJECT: &str = "java/lang/Object";
 

@@ -124,7 +124,11 @@ impl Graph {
             Op::Reduce(op) => op.to_string(),
             Op::Blend(condition) => condition.to_string(),
             Op::Guard { reason, .. } | Op::Trap(reason) => reason.to_string(),
-            Op::LoadField(field) | Op::Child(field) | Op::RenewChild(field) | Op::LoadStatic(field) | Op::Box(field) => field_text(symbols, field),
+            Op::LoadField(field)
+            | Op::Child(field)
+            | Op::RenewChild(field)
+            | Op::LoadStatic(field)
+            | Op::Box(field) => field_text(symbols, field),
             Op::StoreField { field, barrier } | Op::StoreStatic { field, barrier } => {
                 field_text(symbols, field) + word_if(barrier, " barrier")
             }

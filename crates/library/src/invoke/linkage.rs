@@ -1,6 +1,6 @@
 //! Asks the JDK to link call sites and polymorphic calls, and to make the constants that are objects of `java.lang.invoke`.
 
-use cortado_classfile::{Constant, DynamicRef, FieldType, FormatError, HandleKind, MethodType};
+use cortado_classfile::{Constant, DynamicRef, FieldType, HandleKind, MethodType};
 use cortado_runtime::classes::Constant as Resolved;
 use cortado_runtime::{Arguments, ClassRef, FromJava, JavaResult, MethodRef, Obj, ToJava, Value, Vm};
 

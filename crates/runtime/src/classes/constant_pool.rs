@@ -170,7 +170,8 @@ impl Vm {
             Some(_) => return None,
             None => field_from(from, self.peek_member_class(from, index)?, pool.field_ref(index).ok()?).ok()?,
         };
-        let is_first_change = writes && !is_static && !field.may_change.get() && !is_constructors_store(method, index, field);
+        let is_first_change =
+            writes && !is_static && !field.may_change.get() && !is_constructors_store(method, index, field);
         check_field_use(method, field, is_static, writes).ok().filter(|_| !is_first_change)
     }
 

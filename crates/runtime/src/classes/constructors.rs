@@ -87,8 +87,10 @@ impl Vm {
         if let Some(known) = self.classes.constructors.borrow().get(&constructor) {
             return known.clone();
         }
-        let code = constructor.code().filter(|code| code.bytes.len() <= LONGEST_CONSTRUCTOR && depth < DEEPEST_CHAIN)?;
-        let summary = Summary { stores: BTreeMap::new(), stored_in_time: FieldSet::ALL, delegates: false, shows_this: false };
+        let code =
+            constructor.code().filter(|code| code.bytes.len() <= LONGEST_CONSTRUCTOR && depth < DEEPEST_CHAIN)?;
+        let summary =
+            Summary { stores: BTreeMap::new(), stored_in_time: FieldSet::ALL, delegates: false, shows_this: false };
         let summary = Analysis { vm: self, class: constructor.class, code, depth, summary }.run().map(Rc::new);
         self.classes.constructors.borrow_mut().insert(constructor, summary.clone());
         summary
@@ -185,7 +187,8 @@ impl Analysis<'_> {
 
     /// A constructor that names its own field by way of a subclass is not followed: that store counts as anyone's.
     fn own_field(&self, index: u16) -> Option<FieldRef> {
-        let named = self.code.pool.field_ref(index).ok().filter(|named| named.class == self.class.class_file().name())?;
+        let named =
+            self.code.pool.field_ref(index).ok().filter(|named| named.class == self.class.class_file().name())?;
         self.class.find_field(named.name, named.descriptor).filter(|field| field.class == self.class)
     }
 }

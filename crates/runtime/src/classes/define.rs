@@ -95,7 +95,16 @@ impl Vm {
         let class = self.arena.keep(class);
         class.hub.class.set(class.address());
         let field = |(Declared { name, descriptor, flags, index }, offset)| -> FieldRef {
-            self.arena.keep(Field { class, name, descriptor, flags, offset, index, may_change: Cell::new(false), refusal: Cell::new(None) })
+            self.arena.keep(Field {
+                class,
+                name,
+                descriptor,
+                flags,
+                offset,
+                index,
+                may_change: Cell::new(false),
+                refusal: Cell::new(None),
+            })
         };
         let fields: Vec<_> = declared.into_iter().zip(offsets).map(field).collect();
         class.fields.set(self.arena.keep_all(fields.into_iter()));

@@ -83,7 +83,9 @@ impl Class {
 impl MethodRef {
     /// The field that may already hold the object which this constructor allocates at `bci`.
     pub(crate) fn child_site(self, bci: Bci) -> Option<FieldRef> {
-        let (Decision::Inlined(group) | Decision::Stopped(group, _)) = self.class.inlining.decision.get() else { return None };
+        let (Decision::Inlined(group) | Decision::Stopped(group, _)) = self.class.inlining.decision.get() else {
+            return None;
+        };
         group.sites.iter().find(|site| (site.0, site.1) == (self, bci)).map(|site| site.2)
     }
 }
@@ -123,7 +125,9 @@ impl Vm {
         let fields = class.fields().iter().copied().filter(|field| !field.is_static() && field.primitive().is_none());
         let allocations = [Opcode::New, Opcode::Newarray, Opcode::Anewarray].map(|opcode| opcode as u8);
         let declared = class.class_file().methods().filter(|method| method.name() == "<init>");
-        let may_allocate = declared.filter_map(|method| method.code()).any(|code| code.bytes.iter().any(|byte| allocations.contains(byte)));
+        let may_allocate = declared
+            .filter_map(|method| method.code())
+            .any(|code| code.bytes.iter().any(|byte| allocations.contains(byte)));
         if !may_allocate || fields.clone().next().is_none() {
             return Err(NO_CHILD);
         }
@@ -140,7 +144,8 @@ impl Vm {
 
         let (mut children, mut sites, mut size) = (Vec::new(), Vec::new(), class.hub.shape.base_size());
         for (child, own_sites) in found {
-            let extent = child.class.group().map_or(child.class.hub.shape.size(child.length), |group| group.size as usize);
+            let extent =
+                child.class.group().map_or(child.class.hub.shape.size(child.length), |group| group.size as usize);
             if size > FARTHEST_CHILD || extent > (LARGEST_GROUP - size) as usize {
                 child.field.refusal.set(Some("the group would be too large"));
                 continue;
@@ -188,7 +193,10 @@ impl Vm {
                 _ => return Err(NO_CHILD),
             };
             let class = self.class_allocated_at(constructor, site)?;
-            if child.replace(Child { field, class, length, offset: 0 }).is_some_and(|other| (other.class, other.length) != (class, length)) {
+            if child
+                .replace(Child { field, class, length, offset: 0 })
+                .is_some_and(|other| (other.class, other.length) != (class, length))
+            {
                 return Err(NO_CHILD);
             }
             sites.push((constructor, site));
@@ -211,16 +219,25 @@ impl Vm {
         let from = constructor.class;
         let named = |index| {
             let name = from.class_file().pool().class_name(index).ok()?;
-            let load = || self.library.loads_unobserved(self, from.loader, name).then(|| self.try_load_class(from.loader, name).ok())??;
+            let load = || {
+                self.library
+                    .loads_unobserved(self, from.loader, name)
+                    .then(|| self.try_load_class(from.loader, name).ok())??
+            };
             self.peek_class(from.loader, name).or_else(load)
         };
-        let class = match constructor.code().and_then(|code| code.decode(site).ok()).map(|decoded| decoded.instruction) {
+        let class = match constructor.code().and_then(|code| code.decode(site).ok()).map(|decoded| decoded.instruction)
+        {
             Some(Instruction::New(index)) => named(index).filter(|class| class.check_instantiable().is_ok()),
-            Some(Instruction::NewReferenceArray(index)) => named(index).and_then(|component| self.array_class(component).ok()),
+            Some(Instruction::NewReferenceArray(index)) => {
+                named(index).and_then(|component| self.array_class(component).ok())
+            }
             Some(Instruction::NewArray(primitive)) => Some(self.primitive_array_class(primitive)),
             _ => None,
         };
-        let class = class.filter(|&class| class != self.core().class).ok_or("the child's class was not loaded before the container's was initialised")?;
+        let class = class
+            .filter(|&class| class != self.core().class)
+            .ok_or("the child's class was not loaded before the container's was initialised")?;
         let is_ordinary = class.is_array() || class.hub.shape.kind() == Kind::Plain;
         if is_ordinary { Ok(class) } else { Err("the collector treats the child specially") }
     }
@@ -292,9 +309,10 @@ unsafe fn format(object: Ref, class: ClassRef, length: u32, offset: u32) {
 /// Whether no loop or exception handler can run any of these instructions again.
 fn runs_at_most_once(constructor: MethodRef, span: std::ops::RangeInclusive<Bci>) -> bool {
     constructor.code().is_some_and(|code| {
-        let jumps = code.instructions().flatten().flat_map(|decoded| {
-            decoded.instruction.targets().map(|target| (decoded.bci, target)).collect::<Vec<_>>()
-        });
+        let jumps = code
+            .instructions()
+            .flatten()
+            .flat_map(|decoded| decoded.instruction.targets().map(|target| (decoded.bci, target)).collect::<Vec<_>>());
         let mut edges = jumps.chain(code.handlers().map(|handler| (handler.end, handler.target)));
         !edges.any(|(from, to)| to <= *span.end() && from >= *span.start() && to <= from)
     })

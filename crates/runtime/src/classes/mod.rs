@@ -57,7 +57,8 @@ impl Classes {
             boot_loader,
             core: OnceCell::new(),
             all: RefCell::default(),
-            hidden_count: Cell::new(0), constructors: RefCell::default(),
+            hidden_count: Cell::new(0),
+            constructors: RefCell::default(),
             without_natives: RefCell::default(),
         }
     }

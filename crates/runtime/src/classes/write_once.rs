@@ -12,7 +12,8 @@ impl Vm {
     /// Whether no code has ever seen the field of an object change, nor can before [`Vm::field_may_change`] is called.
     pub fn is_written_once(&self, field: FieldRef) -> bool {
         // The collector clears a reference's referent.
-        let changes_anyway = field.flags.intersects(FieldFlags::STATIC | FieldFlags::VOLATILE) || field.class.name == "java/lang/ref/Reference";
+        let changes_anyway = field.flags.intersects(FieldFlags::STATIC | FieldFlags::VOLATILE)
+            || field.class.name == "java/lang/ref/Reference";
         if changes_anyway || field.may_change.get() {
             return false;
         }
@@ -43,5 +44,7 @@ impl Vm {
 /// Whether a `putfield` in `method`, of the constant at `index`, is among those that [`Vm::is_written_once`] looks at.
 pub(super) fn is_constructors_store(method: MethodRef, index: u16, field: FieldRef) -> bool {
     let file = method.class.class_file();
-    method.class == field.class && method.is_constructor() && file.pool().field_ref(index).is_ok_and(|named| named.class == file.name())
+    method.class == field.class
+        && method.is_constructor()
+        && file.pool().field_ref(index).is_ok_and(|named| named.class == file.name())
 }

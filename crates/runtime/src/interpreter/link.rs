@@ -98,7 +98,10 @@ impl Linker<'_> {
                 self.needs_initialised = Some(instantiated);
                 // Initialising it decides whether it is a container.
                 vm.initialise(instantiated)?;
-                self.allocation(if instantiated.group().is_some() { groups::new_group } else { objects::new_instance }, instantiated)
+                self.allocation(
+                    if instantiated.group().is_some() { groups::new_group } else { objects::new_instance },
+                    instantiated,
+                )
             }
             Instruction::NewReferenceArray(index) => {
                 self.allocation(objects::new_array, vm.array_class(vm.resolve_class(class, index)?)?)

@@ -152,20 +152,30 @@ impl Vm {
         }
         let described = &stop.site().objects;
         let place = described.iter().enumerate().find_map(|(container, description)| {
-            let links = description.fields.iter().filter(|field| matches!(field.value, Location::Virtual(held) if held as usize == index));
+            let links = description
+                .fields
+                .iter()
+                .filter(|field| matches!(field.value, Location::Virtual(held) if held as usize == index));
             let children = class_of_virtual(description).group()?.children;
-            links.into_iter().find_map(|link| Some((container, children.iter().find(|child| child.field.offset == link.offset)?.field)))
+            links.into_iter().find_map(|link| {
+                Some((container, children.iter().find(|child| child.field.offset == link.offset)?.field))
+            })
         });
         let object = match place {
             Some((container, field)) => self.get_field(Some(&self.obtain_virtual(stop, objects, container)?), field)?,
-            None => self.cached_box(stop, &described[index]).map_or_else(|| self.allocate_virtual(&described[index]), Ok)?,
+            None => {
+                self.cached_box(stop, &described[index]).map_or_else(|| self.allocate_virtual(&described[index]), Ok)?
+            }
         };
         Ok(objects[index].insert(object).clone())
     }
 
     /// A container that was virtual cannot be put in front of a child that was not.
     fn check_child(&self, container: &Obj, offset: u32, word: u64) {
-        let child = container.class().group().and_then(|group| group.children.iter().find(|child| child.field.offset == offset));
+        let child = container
+            .class()
+            .group()
+            .and_then(|group| group.children.iter().find(|child| child.field.offset == offset));
         if child.is_some_and(|child| container.raw().raw() + child.offset != word as u32) {
             self.stop_inlining(container.class(), "a container was rebuilt apart from its child");
         }

@@ -94,7 +94,8 @@ pub(crate) fn field_changed(vm: &Vm, field: FieldRef) {
 }
 
 pub(crate) fn inlining_stopped(vm: &Vm, class: ClassRef) {
-    for (_, code) in vm.jit.hierarchy.take_dependents(class, |assumption| matches!(assumption, Assumption::Inlined(_))) {
+    for (_, code) in vm.jit.hierarchy.take_dependents(class, |assumption| matches!(assumption, Assumption::Inlined(_)))
+    {
         vm.invalidate(&code, Invalidation::LayoutChanged(class));
     }
 }

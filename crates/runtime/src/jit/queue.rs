@@ -157,7 +157,9 @@ impl Vm {
     fn accept(&self, task: Task, Output { code, inspection, time }: Output) -> Result<(), Failure> {
         let assumptions = assumptions_of(&inspection.graph);
         let refuted = assumptions.iter().find_map(|&assumption| self.refute(assumption));
-        if let Some(cause) = refuted.or_else(|| new_container_in(&inspection.graph).map(super::events::Invalidation::LayoutChanged)) {
+        if let Some(cause) =
+            refuted.or_else(|| new_container_in(&inspection.graph).map(super::events::Invalidation::LayoutChanged))
+        {
             return Err(Failure::Stale(cause.to_string()));
         }
         let size = code.size();

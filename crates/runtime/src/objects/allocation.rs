@@ -39,8 +39,10 @@ impl Vm {
     }
 
     pub(crate) fn allocate_without_collecting(&self, class: ClassRef, length: u32) -> Result<Ref, OutOfMemory> {
-        let allocate = |hub: &Hub, length| self.with_heap(|heap, buffer, _| heap.allocate_without_collecting(buffer, hub, length));
-        class.group().map_or_else(|| allocate(class.hub, length), |group| self.allocate_group(class, group, allocate))
+        let allocate =
+            |hub: &Hub, length| self.with_heap(|heap, buffer, _| heap.allocate_without_collecting(buffer, hub, length));
+        let Some(group) = class.group() else { return allocate(class.hub, length) };
+        self.allocate_group(class, group, allocate).inspect(|&container| self.heap.borrow_mut().note_group(container))
     }
 
     pub(crate) fn open_reserve(&self) {

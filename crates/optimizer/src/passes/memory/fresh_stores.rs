@@ -30,7 +30,9 @@ pub fn run(graph: &mut Graph, cx: &mut Context<'_>) -> bool {
             if effects.may_collect() {
                 fresh = effects.allocates().then_some(inst);
             }
-            let is_into_fresh = |location: &Location| location.element == Element::Ref && location.object.map(|object| outermost(graph, object)) == fresh;
+            let is_into_fresh = |location: &Location| {
+                location.element == Element::Ref && location.object.map(|object| outermost(graph, object)) == fresh
+            };
             if let Some(location) = fresh.and_then(|_| Location::of(graph, inst)).filter(is_into_fresh)
                 && let Op::StoreField { barrier: barrier @ true, .. } | Op::StoreElement { barrier: barrier @ true, .. } =
                     &mut graph[inst].op

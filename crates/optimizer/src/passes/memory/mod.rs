@@ -5,7 +5,7 @@ mod forwarding;
 pub mod fresh_stores;
 pub mod loads;
 mod location;
-mod parameters;
 pub mod object_inlining;
+mod parameters;
 pub mod promote;
 pub mod stored;

@@ -17,7 +17,8 @@
 //! the class, and throws this compilation away.
 
 use cortado_ir::{
-    Assumption, Block, Cfg, ClassId, Constant, Detail, Dominators, Element, FieldId, Graph, Inst, Op, Reason, Type, Value,
+    Assumption, Block, Cfg, ClassId, Constant, Detail, Dominators, Element, FieldId, Graph, Inst, Op, Reason, Type,
+    Value,
 };
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
@@ -56,13 +57,19 @@ fn replace_loads(graph: &mut Graph, cx: &Context<'_>, cfg: &Cfg) -> bool {
         for inst in graph[block].insts.clone() {
             match graph[inst].op {
                 Op::LoadField(field) if graph.symbols[field].child.is_some() => {
-                    graph[inst] = child_of(graph, graph[inst].args[0], field, inst).depending_on(graph[inst].dependency);
+                    graph[inst] =
+                        child_of(graph, graph[inst].args[0], field, inst).depending_on(graph[inst].dependency);
                     graph.assume(Assumption::Inlined(graph.symbols[field].holder));
                     cx.remark(graph, graph[inst].position, Reason::InlinedChild, &[Detail::Field(field)]);
                     changed = true;
                 }
                 Op::LoadField(field) if let Some(refusal) = graph.symbols[field].inlining_refusal => {
-                    cx.remark(graph, graph[inst].position, Reason::SeparateChild, &[Detail::Field(field), Detail::Text(refusal)]);
+                    cx.remark(
+                        graph,
+                        graph[inst].position,
+                        Reason::SeparateChild,
+                        &[Detail::Field(field), Detail::Text(refusal)],
+                    );
                 }
                 Op::Length if let Op::Child(field) = graph[original(graph, graph[inst].args[0])].op => {
                     let length = graph.int(graph.symbols[field].child.expect("an inlined field").length as i32);
@@ -97,7 +104,13 @@ impl Plan {
     /// An error names a class whose groups cannot be kept.
     fn new(graph: &Graph, cfg: &Cfg) -> Result<Plan, ClassId> {
         let (relations, first) = Default::default();
-        let mut plan = Plan { dominators: Dominators::new(cfg), places: SecondaryMap::new(), relations, members: Vec::new(), first };
+        let mut plan = Plan {
+            dominators: Dominators::new(cfg),
+            places: SecondaryMap::new(),
+            relations,
+            members: Vec::new(),
+            first,
+        };
         for &block in &cfg.order {
             graph[block].params.iter().for_each(|&param| plan.places[param] = Some((block, 0)));
             for (index, &inst) in graph[block].insts.iter().enumerate() {
@@ -105,7 +118,11 @@ impl Plan {
                 match (graph[inst].op, &graph[inst].args[..]) {
                     (Op::New(shape), values) if graph.symbols[graph[shape].class].group_size != 0 => {
                         plan.members.push((inst, graph[shape].class));
-                        graph[shape].fields.iter().zip(values).try_for_each(|(&field, &value)| plan.link(graph, inst, field, value))?;
+                        graph[shape]
+                            .fields
+                            .iter()
+                            .zip(values)
+                            .try_for_each(|(&field, &value)| plan.link(graph, inst, field, value))?;
                     }
                     (Op::StoreField { field, .. }, &[container, value]) => plan.link(graph, container, field, value)?,
                     _ => {}
@@ -130,14 +147,17 @@ impl Plan {
         let (container, child) = (self.canonical(original(graph, container)), self.canonical(original(graph, value)));
         let fits = is_allocation(graph, child)
             && graph[child].ty.class == Some(expected.class)
-            && (matches!(graph[child].op, Op::New(_)) || graph.as_integer(graph[child].args[1]) == Some(expected.length.into()));
+            && (matches!(graph[child].op, Op::New(_))
+                || graph.as_integer(graph[child].args[1]) == Some(expected.length.into()));
         match self.relations.get(&child) {
             None if fits => {
                 self.relations.insert(child, Relation::ChildOf(container, field));
                 self.members.push((child, class));
             }
             Some(&Relation::ChildOf(other, same)) if same == field && self.canonical(other) == container => {}
-            Some(&Relation::ChildOf(other, same)) if same == field && is_allocation(graph, container) && !self.relations.contains_key(&container) => {
+            Some(&Relation::ChildOf(other, same))
+                if same == field && is_allocation(graph, container) && !self.relations.contains_key(&container) =>
+            {
                 self.relations.insert(container, Relation::SameAs(other));
             }
             _ => return Err(class),
@@ -158,7 +178,9 @@ impl Plan {
 
     /// Whether `a` is available at `b`, or is `b`.
     fn precedes(&self, a: Value, b: Value) -> bool {
-        self.places[a].zip(self.places[b]).is_some_and(|(a, b)| if a.0 == b.0 { a.1 <= b.1 } else { self.dominators.dominates(a.0, b.0) })
+        self.places[a]
+            .zip(self.places[b])
+            .is_some_and(|(a, b)| if a.0 == b.0 { a.1 <= b.1 } else { self.dominators.dominates(a.0, b.0) })
     }
 
     fn apply(self, graph: &mut Graph, cx: &Context<'_>, cfg: &Cfg) -> bool {
@@ -184,7 +206,9 @@ impl Plan {
                         graph[block].insts.extend(groups.get(&root).filter(|_| self.first[&root] == inst));
                         let object = self.locate(graph, block, &groups, inst, inst);
                         // Another compilation may have begun on this child, and then deoptimised to before its allocation.
-                        if !groups.contains_key(&root) && let Op::Child(field) = graph[object].op {
+                        if !groups.contains_key(&root)
+                            && let Op::Child(field) = graph[object].op
+                        {
                             graph[object].op = Op::RenewChild(field);
                         }
                         store_first_values(graph, block, inst, object);
@@ -198,7 +222,14 @@ impl Plan {
     }
 
     /// Appends the arithmetic that leads from a group to one of its members.
-    fn locate(&self, graph: &mut Graph, block: Block, groups: &FxHashMap<Value, Value>, member: Value, at: Value) -> Value {
+    fn locate(
+        &self,
+        graph: &mut Graph,
+        block: Block,
+        groups: &FxHashMap<Value, Value>,
+        member: Value,
+        at: Value,
+    ) -> Value {
         match self.relations.get(&member) {
             Some(&Relation::SameAs(other)) => self.locate(graph, block, groups, other, at),
             Some(&Relation::ChildOf(container, field)) => {
@@ -222,10 +253,14 @@ fn store_first_values(graph: &mut Graph, block: Block, allocation: Value, object
     for (index, &value) in args.iter().skip(if matches!(op, Op::New(_)) { 0 } else { 2 }).enumerate() {
         let (op, operands): (_, &[Value]) = match op {
             _ if graph.as_constant(value).is_some_and(Constant::is_zero) => continue,
-            Op::NewArray(element) => {
-                (Op::StoreElement { element, barrier: element == Element::Ref }, &[object, graph.int(index as i32), value])
-            }
-            Op::New(shape) if let field = graph[shape].fields[index] && graph.symbols[field].child.is_none() => {
+            Op::NewArray(element) => (
+                Op::StoreElement { element, barrier: element == Element::Ref },
+                &[object, graph.int(index as i32), value],
+            ),
+            Op::New(shape)
+                if let field = graph[shape].fields[index]
+                    && graph.symbols[field].child.is_none() =>
+            {
                 (Op::StoreField { field, barrier: graph.symbols[field].element == Element::Ref }, &[object, value])
             }
             _ => continue,

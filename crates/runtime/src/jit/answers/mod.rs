@@ -125,7 +125,9 @@ impl cortado_optimizer::Vm for Line<'_> {
     }
 
     fn stop_inlining(&self, symbols: &mut Symbols, class: ClassId) {
-        self.ask(symbols, move |it| it.vm.stop_inlining(it.class_ref(class), "compiled code allocates a child apart from it"));
+        self.ask(symbols, move |it| {
+            it.vm.stop_inlining(it.class_ref(class), "compiled code allocates a child apart from it")
+        });
     }
 
     fn array_base(&self, element: Element) -> u32 {

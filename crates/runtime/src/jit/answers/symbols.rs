@@ -82,7 +82,8 @@ impl<'a> Answers<'a> {
             let id = self.symbols.add_class(info);
             for child in class.group().map_or(&[][..], |group| group.children) {
                 let (field, class) = (self.field(child.field), self.class(child.class));
-                self.symbols[field].child = Some(cortado_ir::Child { class, length: child.length, offset: child.offset });
+                self.symbols[field].child =
+                    Some(cortado_ir::Child { class, length: child.length, offset: child.offset });
             }
             id
         })
