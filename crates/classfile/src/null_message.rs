@@ -155,7 +155,7 @@ impl<'a> Sources<'a> {
             Instruction::ArrayLoad(Element::Int | Element::Reference) => {
                 let array = self.describe(source.bci, 2, detail - 1, nesting + 1);
                 let index = self.describe(source.bci, 1, detail, nesting + 1);
-                format!("{}[{}]", array.as_deref().unwrap_or("..."), index.as_deref().unwrap_or("..."))
+                format!("{}[{}]", array.as_deref().unwrap_or("<array>"), index.as_deref().unwrap_or("..."))
             }
             Instruction::GetStatic(index) => {
                 let field = pool.field_ref(index).ok()?;

@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::LoadAncestry;
 use super::types::Type;
+use super::{FIRST_WITH_FRAMES, LoadAncestry};
 use crate::flags::{FieldFlags, MethodFlags};
 use crate::read::{ClassFile, MemberRef};
 
@@ -50,6 +50,10 @@ impl<'l, 'a> Hierarchy<'l, 'a> {
             (Type::Objects(..) | Type::Primitives(..), Type::OBJECT) => true,
             (Type::Objects(from, 0), Type::Objects(to, 0)) => self.is_interface(to) || self.extends(from, to),
             (_, Type::Objects("java/lang/Cloneable" | "java/io/Serializable", 0)) => from.dimensions() > 0,
+            // HotSpot lets an old class use an array as any interface.
+            (_, Type::Objects(to, 0)) if self.class.version().major < FIRST_WITH_FRAMES => {
+                from.dimensions() > 0 && self.is_interface(to)
+            }
             _ => from.component().zip(to.component()).is_some_and(|(from, to)| self.is_assignable(from, to)),
         }
     }

@@ -97,7 +97,11 @@ impl<'s> ParsedClass<'s> {
         }
         class.builder.version = preamble.version.unwrap_or(class.builder.version);
         let source_file = preamble.source_file.as_deref().unwrap_or(file_name);
-        class.add_attributes(source_file).map_err(|error| class.name_token.problem(error.to_string()))?;
+        // The lines of this text would mislead in a trace that names a file of another language.
+        let is_own_source = source_file == file_name || source_file.ends_with(".j");
+        class
+            .add_attributes(source_file, is_own_source)
+            .map_err(|error| class.name_token.problem(error.to_string()))?;
         Ok(class)
     }
 
@@ -213,7 +217,7 @@ impl<'s> ParsedClass<'s> {
         Ok(())
     }
 
-    fn add_attributes(&mut self, source_file: &str) -> std::result::Result<(), FormatError> {
+    fn add_attributes(&mut self, source_file: &str, is_own_source: bool) -> std::result::Result<(), FormatError> {
         if !source_file.is_empty() {
             let index = self.builder.pool.utf8(source_file);
             self.builder.attribute("SourceFile", &index.to_be_bytes());
@@ -224,7 +228,7 @@ impl<'s> ParsedClass<'s> {
             attributes.0.write(row)?;
         }
         self.tables.emit(|name, data| _ = self.builder.attribute(name, data))?;
-        if !source_file.is_empty() && !self.methods.iter().any(|method| method.has_line_directives) {
+        if is_own_source && !self.methods.iter().any(|method| method.has_line_directives) {
             for (index, method) in self.methods.iter().enumerate() {
                 self.builder.code_attribute(index, "LineNumberTable", &method.own_lines().to_bytes()?);
             }
