@@ -1,4 +1,4 @@
-//! Items that an `Owner` made for itself, and the rare events that replace, share or clone them.
+//! Items and arrays that an `Owner` made for itself, and the rare events that replace, share or clone them.
 
 use super::Generator;
 use super::statements::when;
@@ -6,49 +6,71 @@ use crate::program::Type::{Int, Object, Statement};
 use crate::program::{Node, node};
 
 const OWNER: &str = "%Main/owner L%Owner;";
-const CREATE: &str = "invokestatic %Owner/create(I)L%Owner;";
+const CRATE: &str = "%Main/crate L%Crate;";
+const CELLS: &str = "%Owner/cells [I";
 
 impl Generator {
-    pub(super) fn owned_item(&mut self, depth: u32) -> Node {
-        let name = self.pick(&["part", "spare"]);
-        if self.one_in(5) {
-            return node!(
-                Object,
-                "new Owner(#0).{name}",
-                "#0 | {CREATE} | getfield %Owner/{name} L%Item;",
-                self.value(Int, depth)
-            );
+    /// The Java and the Jasmin of an owner. It is not a node, because no other node could take its place.
+    fn owner(&mut self) -> (&'static str, String) {
+        match self.rng.u8(..8) {
+            0 => ("new Owner(a)", "iload $a | invokestatic %Owner/create(I)L%Owner;".into()),
+            1..4 => ("Main.crate.owner", format!("getstatic {CRATE} | getfield %Crate/owner L%Owner;")),
+            _ => ("Main.owner", format!("getstatic {OWNER}")),
         }
-        node!(Object, "Main.owner.{name}", "getstatic {OWNER} | getfield %Owner/{name} L%Item;")
+    }
+
+    pub(super) fn owned_item(&mut self) -> Node {
+        let ((owner, load), name) = (self.owner(), self.pick(&["part", "spare"]));
+        node!(Object, "{owner}.{name}", "{load} | getfield %Owner/{name} L%Item;")
     }
 
     pub(super) fn owner_statement(&mut self) -> Node {
-        let rare = match self.rng.u8(..6) {
+        let ((owner, load), value) = (self.owner(), self.value(Int, 1));
+        match self.rng.u8(..8) {
+            0 | 1 => node!(
+                Statement,
+                "Main.owner = new Owner(#0);",
+                "#0 | invokestatic %Owner/create(I)L%Owner; | putstatic {OWNER}",
+                value
+            ),
+            2 => node!(
+                Statement,
+                "Main.crate = new Crate(#0);",
+                "#0 | invokestatic %Crate/create(I)L%Crate; | putstatic {CRATE}",
+                value
+            ),
+            3..6 => node!(
+                Statement,
+                "c += {owner}.cells[a & 3] += #0;",
+                "{load} | getfield {CELLS} | iload $a | iconst_3 | iand | dup2 | iaload | #0 | iadd | dup_x2 | iastore \
+                    | iload $c | iadd | istore $c",
+                value,
+            ),
+            _ => when(self.rarely(), self.break_pattern(owner, &load)),
+        }
+    }
+
+    fn break_pattern(&mut self, owner: &str, load: &str) -> Node {
+        match self.rng.u8(..7) {
             0 => node!(
                 Statement,
-                "Main.owner = Main.owner.twin();",
-                "getstatic {OWNER} | invokevirtual %Owner/twin()L%Owner; | putstatic {OWNER}"
+                "Main.owner = {owner}.twin();",
+                "{load} | invokevirtual %Owner/twin()L%Owner; | putstatic {OWNER}"
             ),
-            1 => node!(
+            1 => node!(Statement, "Main.owner = {owner};", "{load} | putstatic {OWNER}"),
+            2 => node!(
                 Statement,
-                "Main.owner.spare = null;",
-                "getstatic {OWNER} | aconst_null | putfield %Owner/spare L%Item;"
+                "Main.owner = new Heir(a);",
+                "iload $a | invokestatic %Heir/create(I)L%Owner; | putstatic {OWNER}"
             ),
-            2 | 3 => node!(
+            3 => node!(Statement, "{owner}.cells = new int[5];", "{load} | iconst_5 | newarray int | putfield {CELLS}"),
+            4 => node!(Statement, "{owner}.spare = null;", "{load} | aconst_null | putfield %Owner/spare L%Item;"),
+            _ => node!(
                 Statement,
-                "Main.owner.spare = #0;",
-                "getstatic {OWNER} | #0 | putfield %Owner/spare L%Item;",
+                "{owner}.spare = #0;",
+                "{load} | #0 | putfield %Owner/spare L%Item;",
                 self.value(Object, 1)
             ),
-            _ => {
-                return node!(
-                    Statement,
-                    "Main.owner = new Owner(#0);",
-                    "#0 | {CREATE} | putstatic {OWNER}",
-                    self.value(Int, 1)
-                );
-            }
-        };
-        when(self.rarely(), rare)
+        }
     }
 }

@@ -26,7 +26,7 @@ const ITEMS: &[Choice<u32>] = &[
             g.value(Object, depth)
         ))
     }),
-    (Owners, 5, |g, depth| Some(g.owned_item(depth))),
+    (Owners, 5, |g, _| Some(g.owned_item())),
     (Hazards, 1, |g, depth| {
         let (condition, usual) = (g.rarely(), g.value(Object, depth));
         let rare = match g.rng.u8(..3) {

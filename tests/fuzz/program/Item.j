@@ -16,45 +16,6 @@
     return
 .end method
 
-; It makes its own items, as a candidate for object inlining does.
-.class public final %Owner
-.implements java/lang/Cloneable
-.field final part L%Item;
-.field spare L%Item;
-
-.method <init>(I)V
-    aload_0
-    invokespecial java/lang/Object/<init>()V
-    aload_0
-    new %Item
-    dup
-    iload_1
-    invokespecial %Item/<init>(I)V
-    putfield %Owner/part L%Item;
-    aload_0
-    new %Item
-    dup
-    iconst_2
-    invokespecial %Item/<init>(I)V
-    putfield %Owner/spare L%Item;
-    return
-.end method
-
-.method static create(I)L%Owner;
-    new %Owner
-    dup
-    iload_0
-    invokespecial %Owner/<init>(I)V
-    areturn
-.end method
-
-.method twin()L%Owner;
-    aload_0
-    invokespecial java/lang/Object/clone()Ljava/lang/Object;
-    checkcast %Owner
-    areturn
-.end method
-
 .class public %Item
 .implements java/lang/Cloneable
 .implements %Shape

@@ -9,6 +9,7 @@
 .field static pool [L%Item;
 .field static escaped L%Item;
 .field static owner L%Owner;
+.field static crate L%Crate;
 .field static box Ljava/lang/Integer;
 .field static last Ljava/lang/Throwable;
 .field static count I
@@ -25,6 +26,9 @@
     iconst_1
     invokestatic %Owner/create(I)L%Owner;
     putstatic %Main/owner L%Owner;
+    iconst_2
+    invokestatic %Crate/create(I)L%Crate;
+    putstatic %Main/crate L%Crate;
     aconst_null
     iconst_0
     invokestatic %Main/setUp(L%Item;I)I

@@ -103,6 +103,7 @@ impl Program {
         self.write_methods(out, "Main")?;
         out.push_str(include_str!("Main.j"));
         self.write_arrays(out)?;
+        out.push_str(include_str!("Owner.j"));
         out.push_str(include_str!("Item.j"));
         self.write_methods(out, "Item")?;
         for (class, parent) in SUBCLASSES {

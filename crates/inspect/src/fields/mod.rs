@@ -1,4 +1,4 @@
-//! `cortado fields`: which reference fields could hold their objects inline. `docs/object-inlining.md` has the definitions.
+//! `cortado fields`: which reference fields could hold their objects inline. `docs/fields.md` has the definitions.
 
 mod page;
 mod report;

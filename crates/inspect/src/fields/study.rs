@@ -89,7 +89,7 @@ impl FieldStudy {
     /// Compiled code cannot be watched, and deduplication would make strings share what the program never did.
     pub fn prepare(options: &mut Options) {
         options.tier = Tier::Interpreter;
-        options.disabled.push(Options::STRING_DEDUPLICATION.into());
+        options.disabled.extend([Options::STRING_DEDUPLICATION, "object-inlining"].map(String::from));
     }
 
     /// The VM has [prepared](Self::prepare) options, and has run nothing yet.
