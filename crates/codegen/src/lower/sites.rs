@@ -96,6 +96,7 @@ impl Lowering<'_> {
         let graph = self.graph;
         let mut record = |object: &cortado_ir::VirtualObject| {
             let shape = &graph[object.shape];
+            let cache = object.cache.map(|cache| Location::Root(self.root_slot(cache)));
             let class = &graph.symbols[shape.class];
             let fields = object.values.iter().enumerate().map(|(index, &value)| {
                 let (offset, element) = match class.element {
@@ -105,7 +106,6 @@ impl Lowering<'_> {
                 VirtualField { offset, element, value: self.locate(value, objects, slots) }
             });
             let length = class.element.map_or(0, |_| object.values.len() as u32);
-            let cache = object.cache.map(|cache| Location::Root(self.root_slot(cache)));
             let trace = object.traced_at.into_iter().flat_map(|position| graph.inlining_chain(position));
             let trace = trace.map(|position| (graph.symbols[graph.method_at(position)].key, position.bci)).collect();
             VirtualObject { hub: class.hub, length, fields: fields.collect(), locks: object.locks, cache, trace }
