@@ -137,7 +137,10 @@ pub(crate) fn trace_of(vm: &Vm, thread: &Thread, depth: usize) -> JavaResult<Obj
         let element = vm.new_instance(class)?;
         fill_element(vm, &element, frame).map(|()| element)
     };
-    vm.new_array_of(class, visible_frames(|visit| vm.walk_stack(thread, visit), |_| false).into_iter().take(depth).map(element))
+    vm.new_array_of(
+        class,
+        visible_frames(|visit| vm.walk_stack(thread, visit), |_| false).into_iter().take(depth).map(element),
+    )
 }
 
 /// For a failure of the library itself, which may be in no state to print it.

@@ -10,6 +10,7 @@ mod launcher;
 mod library;
 mod memory;
 mod options;
+mod unsupported;
 
 use std::fs;
 use std::path::PathBuf;
@@ -33,6 +34,7 @@ pub fn add_to(plan: &mut Plan) {
     library::add_to(plan);
     memory::add_to(plan);
     options::add_to(plan);
+    unsupported::add_to(plan);
 }
 
 /// A scratch folder to run commands in. A command line is split at spaces, and `%` in it is the repository.

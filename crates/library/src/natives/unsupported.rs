@@ -3,7 +3,7 @@
 use cortado_runtime::natives::NativeFn;
 use cortado_runtime::{JavaResult, MethodRef, Obj, Ref, Vm};
 
-use super::table::{ClassNatives, natives, no, yes};
+use super::table::{ClassNatives, natives, no, null, yes};
 
 const NO_SOCKETS: &str = "sockets are not supported by Cortado";
 
@@ -17,6 +17,9 @@ natives! {
         "getLocalHostName" => |_: &Vm| rustix::system::uname().nodename().to_string_lossy().into_owned(),
         "lookupAllHostAddr" => |vm: &Vm, _: Ref, host: String| unknown_host(vm, &host),
         "getHostByAddr" => |vm: &Vm| unknown_host(vm, "address"),
+    }
+    "sun/nio/ch/InheritedChannel" {
+        replace "getChannel" => null,
     }
 }
 
@@ -46,7 +49,8 @@ const UNSUPPORTED: &str = "java/lang/UnsupportedOperationException";
 fn refuse(vm: &Vm, method: MethodRef, exception: &str, reason: &str) -> JavaResult<u64> {
     // An initialiser asks what the platform can do, and hears "nothing". An exception here would surface as a
     // `NoClassDefFoundError` that hides the reason.
-    if method.class.is_being_initialised() && method.argument_words == 0 {
+    let is_setting_up = method.class.is_being_initialised() && (method.argument_words == 0 || method.name == "initIDs");
+    if is_setting_up || method.name.ends_with("Supported0") {
         return Ok(0);
     }
     Err(vm.throw(exception, format!("{reason} ({}.{})", method.class, method.name)))
