@@ -19,11 +19,6 @@ pub(crate) const FRAME_FIELD: &str = "<frame>";
 const NATIVE_LINE: i32 = -2;
 const UNKNOWN_LINE: i32 = -1;
 
-/// Whether stack traces leave the method out.
-pub(crate) fn is_hidden(method: MethodRef) -> bool {
-    method.class.is_hidden || method.is_marked("Ljdk/internal/vm/annotation/Hidden;")
-}
-
 pub(crate) fn is_caller_sensitive(method: MethodRef) -> bool {
     method.is_marked("Ljdk/internal/reflect/CallerSensitive;")
 }
@@ -35,7 +30,7 @@ pub(crate) fn is_go_between(method: MethodRef) -> bool {
     class.is_trusted()
         && (class.name == "java/lang/reflect/Method" && method.name == "invoke"
             || class.ancestors().any(is_accessor)
-            || class.package() == "java/lang/invoke" && (is_hidden(method) || class.name.ends_with("$Holder")))
+            || class.package() == "java/lang/invoke" && (method.is_hidden() || class.name.ends_with("$Holder")))
 }
 
 /// Is shown frames, the newest first, until it breaks.
@@ -66,7 +61,7 @@ pub(crate) fn fill_backtrace(vm: &Vm, throwable: &Obj, walk: impl FnOnce(Visitor
 fn visible_frames(walk: impl FnOnce(Visitor<'_>), mut skip: impl FnMut(MethodRef) -> bool) -> Vec<Frame> {
     let mut frames = Vec::new();
     walk(&mut |frame| {
-        if !(frames.is_empty() && skip(frame.method) || is_hidden(frame.method)) {
+        if !(frames.is_empty() && skip(frame.method) || frame.method.is_hidden()) {
             frames.push(frame);
         }
         if frames.len() < MAX_DEPTH { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }

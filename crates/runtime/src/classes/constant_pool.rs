@@ -153,7 +153,7 @@ impl Vm {
         let member = self.well_formed(from, from.class_file().pool().field_ref(index))?;
         let resolved = self.resolve_once(from, index, || {
             let named = self.resolve_member_class(from, index)?;
-            self.with_nests_known(from, || field_from(from, named, member)).map(Resolved::Field)
+            self.with_nests_known(from, || self.field_from(from, named, member)).map(Resolved::Field)
         })?;
         let Resolved::Field(field) = resolved else { unreachable!("a field entry resolves to a field") };
         check_field_use(method, field, is_static, writes).map_err(|error| self.raise(error))?;
@@ -168,7 +168,7 @@ impl Vm {
         let field = match from.resolution(index) {
             Some(Resolved::Field(field)) => field,
             Some(_) => return None,
-            None => field_from(from, self.peek_member_class(from, index)?, pool.field_ref(index).ok()?).ok()?,
+            None => self.field_from(from, self.peek_member_class(from, index)?, pool.field_ref(index).ok()?).ok()?,
         };
         let is_first_change =
             writes && !is_static && !field.may_change.get() && !is_constructors_store(method, index, field);
@@ -222,13 +222,27 @@ impl Vm {
         find().or_else(retry).map_err(|error| self.raise(error))
     }
 
+fn field_from(&self, from: ClassRef, named: ClassRef, member: MemberRef<'_>) -> Result<FieldRef, LinkError> {
+    let MemberRef { name, descriptor, .. } = member;
+    let missing = || LinkError::NoSuchField { class: named, name: name.into(), descriptor: descriptor.into() };
+    let field = named
+        .find_field(name, descriptor)
+        .filter(|field| field.index.is_some() || from.is_trusted())
+        .ok_or_else(missing)?;
+    if !from.can_access_member(named, field.class, field.flags.bits()) {
+        return Err(LinkError::InaccessibleField { from, field });
+    }
+    self.constrain(from, field.class, field.descriptor).map(|()| field)
+}
+
     fn method_from(&self, from: ClassRef, named: ClassRef, member: MemberRef<'_>) -> Result<MethodRef, LinkError> {
         if named.is_interface() != member.is_interface {
             return Err(LinkError::WrongSortOfClass(named));
         }
         let MemberRef { name, descriptor, .. } = member;
         let missing = || LinkError::NoSuchMethod { class: named, name: name.into(), descriptor: descriptor.into() };
-        check_method_access(from, named, self.find_method(named, name, descriptor).ok_or_else(missing)?)
+        let method = check_method_access(from, named, self.find_method(named, name, descriptor).ok_or_else(missing)?)?;
+        self.constrain(from, method.class, method.descriptor).map(|()| method)
     }
 
     fn bind(&self, from: ClassRef, kind: InvokeKind, resolved: &Resolved) -> Result<Binding, LinkError> {
@@ -283,17 +297,6 @@ pub(crate) fn number(constant: classfile::Constant<'_>) -> Option<Value> {
         classfile::Constant::Double(value) => Value::Double(value),
         _ => return None,
     })
-}
-
-fn field_from(from: ClassRef, named: ClassRef, member: MemberRef<'_>) -> Result<FieldRef, LinkError> {
-    let MemberRef { name, descriptor, .. } = member;
-    let missing = || LinkError::NoSuchField { class: named, name: name.into(), descriptor: descriptor.into() };
-    let field = named
-        .find_field(name, descriptor)
-        .filter(|field| field.index.is_some() || from.is_trusted())
-        .ok_or_else(missing)?;
-    let allowed = from.can_access_member(named, field.class, field.flags.bits());
-    if allowed { Ok(field) } else { Err(LinkError::InaccessibleField { from, field }) }
 }
 
 fn check_method_access(from: ClassRef, named: ClassRef, method: MethodRef) -> Result<MethodRef, LinkError> {

@@ -15,6 +15,9 @@ use super::mirrors::HUB_FIELD;
 use super::{Class, ClassRef, Field, FieldRef, LinkError, LoaderRef};
 use crate::{Event, JavaResult, Thrown, Vm, jit};
 
+/// Each class lists all its interfaces and is searched from the bottom up, so a limit keeps both small.
+pub(super) const MOST_SUPERTYPES: usize = 2048;
+
 /// Where a class file comes from.
 #[derive(Clone, Copy)]
 pub struct Origin<'a> {
@@ -68,8 +71,8 @@ impl Vm {
         let file = self.read_class_file(bytes, origin)?;
         let (superclass, direct_interfaces) = self.load_supertypes(&file, origin.loader)?;
         let (shared, file) = (file.clone(), &**self.arena.keep(file).get());
-        if !origin.hidden && origin.loader.find_loaded(file.name()).is_some() {
-            return Err(self.raise(LinkError::Duplicate(java_name(file.name()))));
+        if !origin.hidden {
+            self.check_name(origin.loader, file.name()).map_err(|error| self.raise(error))?;
         }
 
         let declared = self.declared_fields(file, origin.loader);
@@ -172,6 +175,13 @@ impl Vm {
             if !interfaces.contains(interface) {
                 interfaces.push(*interface);
             }
+            if interfaces.len() > MOST_SUPERTYPES {
+                break;
+            }
+        }
+        let depth = superclass.map_or(0, |superclass| superclass.depth + 1);
+        if depth + interfaces.len() > MOST_SUPERTYPES {
+            return Err(self.raise(LinkError::TooManySupertypes(java_name(name))));
         }
         Ok(Class {
             hub: self.new_metadata(|heap| heap.new_hub(shape))?,
@@ -187,7 +197,7 @@ impl Vm {
             is_hidden: false,
             trusted: true,
             verified: Cell::new(false),
-            depth: superclass.map_or(0, |superclass| superclass.depth + 1),
+            depth,
             layout: InstanceLayout::default(),
             fields: Cell::new(&[]),
             methods: &[],
@@ -226,6 +236,13 @@ impl Vm {
         }
         check_format(&file).map_err(malformed)?;
         inline_subroutines(file).map(Arc::new).map_err(|error| self.throw("java/lang/VerifyError", error.to_string()))
+    }
+
+    fn check_name(&self, loader: LoaderRef, name: &str) -> Result<(), LinkError> {
+        match loader.find_loaded(name) {
+            Some(_) => Err(LinkError::Duplicate(java_name(name))),
+            None => self.check_constraints(loader, name, None),
+        }
     }
 
     fn name_for(&self, file: &'static ClassFile, origin: Origin<'_>) -> &'static str {

@@ -4,12 +4,16 @@
 use cortado_classfile::{FieldType, MethodType};
 
 use super::access::{PRIVATE, PROTECTED};
+use super::define::MOST_SUPERTYPES;
 use super::{ClassRef, FieldRef, MethodRef};
 use crate::{Thrown, Vm};
 
 #[derive(Clone, Debug)]
 pub enum LinkError {
     Duplicate(String),
+    /// Another loader, which has to agree, already has this class by that name.
+    LoadersDisagree(ClassRef),
+    TooManySupertypes(String),
     BadSupertype {
         class: ClassRef,
         parent: ClassRef,
@@ -85,7 +89,7 @@ impl LinkError {
     fn java_class(&self) -> &'static str {
         use LinkError::*;
         match self {
-            Duplicate(_) => "java/lang/LinkageError",
+            Duplicate(_) | LoadersDisagree(_) | TooManySupertypes(_) => "java/lang/LinkageError",
             NoSuchField { .. } => "java/lang/NoSuchFieldError",
             NoSuchMethod { .. } => "java/lang/NoSuchMethodError",
             Abstract(_) => "java/lang/InstantiationError",
@@ -121,6 +125,11 @@ impl Vm {
         let homes = |first: ClassRef, second: ClassRef| self.describe_homes(first, second);
         match *error {
             Duplicate(ref name) => format!("attempted duplicate class definition for {name}"),
+            LoadersDisagree(class) => format!(
+                "loader constraint violation: two loaders have different Class objects for the type {class} ({class} is in {})",
+                self.library.describe_home(self, class)
+            ),
+            TooManySupertypes(ref name) => format!("class {name} has more than {MOST_SUPERTYPES} superclasses and interfaces"),
             BadSupertype { class, parent, as_interface } => match (as_interface, parent.is_interface()) {
                 (false, true) => format!("class {class} has interface {parent} as super class"),
                 (true, false) => format!(

@@ -89,7 +89,7 @@ impl Vm {
         self.set_constant_fields(class)?;
         if !class.is_interface() {
             class.superclass.map_or(Ok(()), |superclass| self.initialise(superclass))?;
-            self.initialise_interfaces_with_defaults(class)?;
+            self.initialise_interfaces_with_defaults(class, &mut Vec::new())?;
         }
         match self.find_declared_method(class, "<clinit>", "()V").filter(|method| method.is_static()) {
             Some(initialiser) => self.call_with_words(initialiser, &[]).map(drop),
@@ -116,9 +116,13 @@ impl Vm {
         Ok(())
     }
 
-    fn initialise_interfaces_with_defaults(&self, class: ClassRef) -> JavaResult<()> {
+    fn initialise_interfaces_with_defaults(&self, class: ClassRef, visited: &mut Vec<ClassRef>) -> JavaResult<()> {
         for &interface in class.direct_interfaces {
-            self.initialise_interfaces_with_defaults(interface)?;
+            if visited.contains(&interface) {
+                continue;
+            }
+            visited.push(interface);
+            self.initialise_interfaces_with_defaults(interface, visited)?;
             let is_default = |flags: MethodFlags| !flags.intersects(MethodFlags::STATIC | MethodFlags::ABSTRACT);
             if !interface.is_initialised() && interface.class_file().methods().any(|method| is_default(method.flags()))
             {

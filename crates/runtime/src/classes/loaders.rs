@@ -72,7 +72,9 @@ impl Vm {
             return component.map(|component| self.array_class(component)).transpose();
         }
         let found = self.library.load_class(self, loader, name)?;
-        Ok(found.filter(|class| class.name == name).map(|class| loader.record(class)))
+        let Some(class) = found.filter(|class| class.name == name) else { return Ok(None) };
+        self.check_constraints(loader, name, Some(class)).map_err(|error| self.raise(error))?;
+        Ok(Some(loader.record(class)))
     }
 
     /// Like [`Vm::try_load_class`], but a missing class is a `NoClassDefFoundError`.

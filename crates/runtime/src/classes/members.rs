@@ -1,6 +1,6 @@
 //! Fields and methods.
 
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
 use std::fmt;
 
 use cortado_classfile::{self as classfile, Code, FieldFlags, Kind, MethodFlags, MethodType, Primitive};
@@ -10,6 +10,7 @@ use crate::natives::NativeFn;
 use crate::perm::Perm;
 use crate::{Vm, interpreter, jit};
 
+const HIDDEN: &str = "Ljdk/internal/vm/annotation/Hidden;";
 const STABLE: &str = "Ljdk/internal/vm/annotation/Stable;";
 
 pub type FieldRef = Perm<Field>;
@@ -99,6 +100,7 @@ pub struct Method {
     pub class: ClassRef,
     pub name: &'static str,
     pub descriptor: &'static str,
+    hidden: OnceCell<bool>,
     pub(crate) jit: jit::MethodState,
 }
 
@@ -148,6 +150,12 @@ impl Method {
     /// Whether it has one of the annotations by which the library speaks to the VM. They mean nothing on other classes.
     pub fn is_marked(&self, annotation: &str) -> bool {
         self.class.is_trusted() && self.declaration().attributes().has_annotation(annotation)
+    }
+
+    /// Whether stack traces leave it out. Each new exception asks this of every frame.
+    #[inline]
+    pub fn is_hidden(&self) -> bool {
+        *self.hidden.get_or_init(|| self.class.is_hidden || self.is_marked(HIDDEN))
     }
 
     pub fn method_type(&self) -> MethodType<'static> {
@@ -212,6 +220,7 @@ impl Vm {
             class,
             name,
             descriptor,
+            hidden: OnceCell::new(),
             jit: Default::default(),
         })
     }

@@ -3,6 +3,7 @@
 mod access;
 mod class;
 mod constant_pool;
+mod constraints;
 mod constructors;
 mod core;
 mod define;
@@ -46,6 +47,7 @@ pub(crate) struct Classes {
     /// In order of definition.
     all: RefCell<Vec<ClassRef>>,
     hidden_count: Cell<u32>,
+    constraints: constraints::Constraints,
     constructors: RefCell<FxHashMap<MethodRef, Option<Rc<constructors::Summary>>>>,
     without_natives: RefCell<rustc_hash::FxHashMap<MethodRef, MethodRef>>,
 }
@@ -57,7 +59,7 @@ impl Classes {
             boot_loader,
             core: OnceCell::new(),
             all: RefCell::default(),
-            hidden_count: Cell::new(0),
+            hidden_count: Cell::new(0), constraints: Default::default(),
             constructors: RefCell::default(),
             without_natives: RefCell::default(),
         }

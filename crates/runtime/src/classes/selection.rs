@@ -33,6 +33,7 @@ impl Vm {
         if resolved.class.is_interface() && !selected.flags.intersects(MethodFlags::PUBLIC | MethodFlags::PRIVATE) {
             return Err(LinkError::NonPublicImplementation(selected));
         }
+        self.constrain(resolved.class, selected.class, resolved.descriptor)?;
         receiver.selected.borrow_mut().insert(resolved, selected);
         Ok(selected)
     }

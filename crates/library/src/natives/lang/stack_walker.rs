@@ -79,7 +79,7 @@ fn frames_where(vm: &Vm, mut wanted: impl FnMut(Frame) -> bool) -> Vec<Frame> {
 
 fn walk(vm: &Vm, walker: Obj, mode: i64, places: Range<i32>, buffer: Obj) -> JavaResult<Value> {
     let shows_hidden = mode & SHOW_HIDDEN_FRAMES != 0 && mode & FOR_CALLER_CLASS == 0;
-    let mut frames = frames_where(vm, |frame| shows_hidden || !stack::is_hidden(frame.method));
+    let mut frames = frames_where(vm, |frame| shows_hidden || !frame.method.is_hidden());
     let is_walker = |class: ClassRef| class.name == "java/lang/StackWalker" || walker.is_instance_of(class);
     frames.drain(..frames.iter().take_while(|frame| is_walker(frame.method.class)).count());
 
@@ -123,7 +123,7 @@ fn describe(vm: &Vm, info: &Obj, frame: Frame) -> JavaResult<()> {
     if has("classOrMemberName") {
         let flag = |flag, applies: bool| if applies { flag } else { 0 };
         let flags = flag(CALLER_SENSITIVE, stack::is_caller_sensitive(frame.method))
-            | flag(HIDDEN, stack::is_hidden(frame.method));
+            | flag(HIDDEN, frame.method.is_hidden());
         vm.set(info, "flags", vm.get::<i32>(info, "flags")? | flags)?;
         vm.set(info, "classOrMemberName", frame.method.class)?;
     }
