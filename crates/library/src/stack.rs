@@ -46,7 +46,7 @@ pub(crate) fn fill_backtrace(vm: &Vm, throwable: &Obj, walk: impl FnOnce(Visitor
     };
     let mut frames: Vec<_> = visible_frames(walk, builds_it).into_iter().map(pack).collect();
     let depth = frames.len() as i32;
-    if class.name == "java/lang/NullPointerException" && thrower.is_some_and(is_hidden) {
+    if class.name == "java/lang/NullPointerException" && thrower.is_some_and(|method| method.is_hidden()) {
         frames.push(HIDDEN_ON_TOP);
     }
     // With no room for the frames, the exception is still worth throwing.

@@ -222,18 +222,18 @@ impl Vm {
         find().or_else(retry).map_err(|error| self.raise(error))
     }
 
-fn field_from(&self, from: ClassRef, named: ClassRef, member: MemberRef<'_>) -> Result<FieldRef, LinkError> {
-    let MemberRef { name, descriptor, .. } = member;
-    let missing = || LinkError::NoSuchField { class: named, name: name.into(), descriptor: descriptor.into() };
-    let field = named
-        .find_field(name, descriptor)
-        .filter(|field| field.index.is_some() || from.is_trusted())
-        .ok_or_else(missing)?;
-    if !from.can_access_member(named, field.class, field.flags.bits()) {
-        return Err(LinkError::InaccessibleField { from, field });
+    fn field_from(&self, from: ClassRef, named: ClassRef, member: MemberRef<'_>) -> Result<FieldRef, LinkError> {
+        let MemberRef { name, descriptor, .. } = member;
+        let missing = || LinkError::NoSuchField { class: named, name: name.into(), descriptor: descriptor.into() };
+        let field = named
+            .find_field(name, descriptor)
+            .filter(|field| field.index.is_some() || from.is_trusted())
+            .ok_or_else(missing)?;
+        if !from.can_access_member(named, field.class, field.flags.bits()) {
+            return Err(LinkError::InaccessibleField { from, field });
+        }
+        self.constrain(from, field.class, field.descriptor).map(|()| field)
     }
-    self.constrain(from, field.class, field.descriptor).map(|()| field)
-}
 
     fn method_from(&self, from: ClassRef, named: ClassRef, member: MemberRef<'_>) -> Result<MethodRef, LinkError> {
         if named.is_interface() != member.is_interface {

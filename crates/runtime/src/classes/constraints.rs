@@ -33,7 +33,8 @@ impl Vm {
             let sets = by_name.entry(name).or_default();
             let is_involved = |set: &Vec<LoaderRef>| set.contains(&a.loader) || set.contains(&b.loader);
             let mut joined: Vec<_> = sets.iter().filter(|set| is_involved(set)).flatten().copied().collect();
-            let newcomers: Vec<_> = [a.loader, b.loader].into_iter().filter(|loader| !joined.contains(loader)).collect();
+            let newcomers: Vec<_> =
+                [a.loader, b.loader].into_iter().filter(|loader| !joined.contains(loader)).collect();
             joined.extend(newcomers);
             let mut loaded = joined.iter().filter_map(|loader| loader.find_loaded(name));
             if let Some(first) = loaded.next()
@@ -48,7 +49,12 @@ impl Vm {
     }
 
     /// Whether `loader` may come to mean `class` by `name`. With no class, it is about to define one.
-    pub(super) fn check_constraints(&self, loader: LoaderRef, name: &str, class: Option<ClassRef>) -> Result<(), LinkError> {
+    pub(super) fn check_constraints(
+        &self,
+        loader: LoaderRef,
+        name: &str,
+        class: Option<ClassRef>,
+    ) -> Result<(), LinkError> {
         let by_name = self.classes.constraints.0.borrow();
         let partners = by_name.get(name).into_iter().flatten().filter(|set| set.contains(&loader)).flatten();
         let other = partners.filter_map(|partner| partner.find_loaded(name)).find(|&other| Some(other) != class);

@@ -129,7 +129,9 @@ impl Vm {
                 "loader constraint violation: two loaders have different Class objects for the type {class} ({class} is in {})",
                 self.library.describe_home(self, class)
             ),
-            TooManySupertypes(ref name) => format!("class {name} has more than {MOST_SUPERTYPES} superclasses and interfaces"),
+            TooManySupertypes(ref name) => {
+                format!("class {name} has more than {MOST_SUPERTYPES} superclasses and interfaces")
+            }
             BadSupertype { class, parent, as_interface } => match (as_interface, parent.is_interface()) {
                 (false, true) => format!("class {class} has interface {parent} as super class"),
                 (true, false) => format!(

@@ -8,8 +8,10 @@ use crate::{JavaResult, Vm};
 
 impl ClassRef {
     pub fn find_field(self, name: &str, descriptor: &str) -> Option<FieldRef> {
-        let with_supertypes = |direct: &'static ClassRef| std::iter::once(direct).chain(direct.get().interfaces).copied();
-        let with_interfaces = |class: ClassRef| std::iter::once(class).chain(class.direct_interfaces.iter().flat_map(with_supertypes));
+        let with_supertypes =
+            |direct: &'static ClassRef| std::iter::once(direct).chain(direct.get().interfaces).copied();
+        let with_interfaces =
+            |class: ClassRef| std::iter::once(class).chain(class.direct_interfaces.iter().flat_map(with_supertypes));
         let mut fields = self.ancestors().flat_map(with_interfaces).flat_map(|class| class.fields());
         fields.find(|field| field.name == name && field.descriptor == descriptor).copied()
     }

@@ -59,7 +59,8 @@ impl Classes {
             boot_loader,
             core: OnceCell::new(),
             all: RefCell::default(),
-            hidden_count: Cell::new(0), constraints: Default::default(),
+            hidden_count: Cell::new(0),
+            constraints: Default::default(),
             constructors: RefCell::default(),
             without_natives: RefCell::default(),
         }

@@ -122,8 +122,8 @@ fn describe(vm: &Vm, info: &Obj, frame: Frame) -> JavaResult<()> {
     }
     if has("classOrMemberName") {
         let flag = |flag, applies: bool| if applies { flag } else { 0 };
-        let flags = flag(CALLER_SENSITIVE, stack::is_caller_sensitive(frame.method))
-            | flag(HIDDEN, frame.method.is_hidden());
+        let flags =
+            flag(CALLER_SENSITIVE, stack::is_caller_sensitive(frame.method)) | flag(HIDDEN, frame.method.is_hidden());
         vm.set(info, "flags", vm.get::<i32>(info, "flags")? | flags)?;
         vm.set(info, "classOrMemberName", frame.method.class)?;
     }
