@@ -12,6 +12,11 @@ use smallvec::SmallVec;
 use super::places::{Place, Snapshot};
 use super::{Lowering, Role};
 
+/// A path that is taken this often, next to the most frequent one, is not made to reload what it has saved.
+const FREQUENT_SHARE: f32 = 0.1;
+/// With more values than this in registers, Cranelift would spill some to slots of its own.
+const MOST_PASSED: usize = 8;
+
 /// An edge that has been taken, as far as its own Cranelift block.
 #[derive(Clone)]
 struct Arrival {
@@ -68,21 +73,26 @@ impl Lowering<'_> {
         let mut places: Vec<Place> = live_in.iter().map(|&value| self.places.get(value)).collect();
         let is_header = self.plan.regions.has_back_edge(block);
         let mut differs = vec![is_header; live_in.len()];
+        let mut is_often_in_slot = vec![is_header; live_in.len()];
         for arrival in arrivals {
             self.places.restore(&arrival.places);
+            let is_frequent = arrival.frequency >= FREQUENT_SHARE * usual.frequency;
             for (index, &value) in live_in.iter().enumerate() {
-                differs[index] |= self.places.get(value).register != places[index].register;
+                let register = self.places.get(value).register;
+                differs[index] |= register != places[index].register;
+                is_often_in_slot[index] |= is_frequent && register.is_none();
             }
         }
 
         let mut entrance = Entrance { block: self.block_for(block), passed: Vec::new(), saved: Vec::new() };
         let add_param = |this: &mut Self, value| this.builder.append_block_param(entrance.block, this.held_type(value));
         let params = self.graph[block].params.iter().map(|&param| add_param(self, param)).collect();
-        for ((&value, place), differs) in live_in.iter().zip(&mut places).zip(differs) {
-            if differs {
+        for (index, (&value, place)) in live_in.iter().zip(&mut places).enumerate() {
+            if differs[index] {
                 // A loop keeps in registers only what it computes with.
                 let is_needed = self.is_pinned(value) && (is_header || place.register.is_some());
-                if is_needed || !self.can_save(value) || !(place.saved || is_header) {
+                let spares_a_store = !place.saved && !is_often_in_slot[index] && entrance.passed.len() < MOST_PASSED;
+                if is_needed || spares_a_store || !self.can_save(value) {
                     place.register = Some(add_param(self, value));
                     entrance.passed.push(value);
                 } else {

@@ -109,6 +109,7 @@ impl Lowering<'_> {
             Some(Constant::Float(bits)) => self.half_word(bits),
             Some(Constant::Double(bits)) => self.word(bits),
             Some(Constant::Null) => self.half_word(0),
+            Some(Constant::Int(int)) if element.size() == 1 => self.builder.ins().iconst(I8, i64::from(int as u8)),
             _ => self.held(value),
         };
         let (ty, Address { base, offset }) = (self.type_of(held), address);

@@ -5,6 +5,8 @@ use cranelift_entity::{EntitySet, SecondaryMap};
 
 /// A block that runs less often than this, for each turn of its loop or call of its method, goes out of line.
 const COLD_SHARE: f32 = 0.01;
+/// It must also be reached only by edges that are less likely than this.
+const UNLIKELY: f32 = 0.04;
 /// A loop that makes more calls than this in a turn gains nothing from keeping values in registers.
 const TIGHT_CALLS: f32 = 0.4;
 
@@ -41,11 +43,17 @@ impl Regions {
     /// The block's forward predecessors must have been judged already.
     fn runs_rarely(&self, graph: &Graph, block: Block) -> bool {
         let header = self.loops.enclosing(block).map(|id| self.loops[id].header).find(|&header| header != block);
-        let mut forward = self.predecessors(block).filter(|&from| !self.cfg.is_retreating(from, block));
+        let forward = || self.predecessors(block).filter(|&from| !self.cfg.is_retreating(from, block));
+        // Many even choices in a row also make a small frequency, but some such block is sure to run.
+        let is_unlikely = |from: Block| {
+            let mut edges = graph[from].edges.iter().filter(|edge| edge.target == block);
+            self.is_cold(from) || edges.all(|edge| edge.probability < UNLIKELY)
+        };
         matches!(graph[graph.terminator(block)].op, Op::Trap(_) | Op::Unreachable)
             || graph[graph[block].insts[0]].op == Op::Caught
-            || forward.all(|from| self.is_cold(from))
+            || forward().all(|from| self.is_cold(from))
             || graph[block].frequency < COLD_SHARE * graph[header.unwrap_or(graph.entry)].frequency
+                && forward().all(is_unlikely)
     }
 
     fn is_tight(&self, graph: &Graph, id: LoopId) -> bool {

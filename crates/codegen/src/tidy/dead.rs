@@ -1,10 +1,10 @@
 //! Deletes the moves that nothing reads, and merges a move into the one instruction that does.
 
-use super::form::{COMPARE_REG, COMPARE_RM, Form, LOAD, MOVE_IMMEDIATE, Operand, RSP, Registers, bit};
+use super::form::{COMPARE_REG, COMPARE_RM, Form, LOAD, MOVE_IMMEDIATE, Operand, RBP, RSP, Registers, bit};
 use super::program::{Item, Program, What};
 
-/// `rsp`, `rbp` and `r15`.
-const ALWAYS_LIVE: Registers = 1 << 4 | 1 << 5 | 1 << 15;
+/// `r15` holds the context.
+const ALWAYS_LIVE: Registers = 1 << RSP | 1 << RBP | 1 << 15;
 
 fn is_dead(what: What, live_after: Registers) -> bool {
     let What::Form(mut form) = what else { return false };
@@ -41,6 +41,9 @@ fn analyse(program: &Program) -> Vec<Registers> {
 fn merge(mut first: Form, mut second: Form, live_after: Registers) -> Option<Form> {
     if first.pops_frame() && second.as_copy().is_some_and(|(target, _)| target == RSP) {
         return Some(second);
+    }
+    if let Some(unsigned) = first.masked_by(second) {
+        return Some(unsigned);
     }
     let passed = *first.result()?;
     if live_after & !second.reads_and_writes().1 & bit(passed) != 0 {

@@ -8,7 +8,7 @@ pub(super) type Register = u8;
 pub(super) type Registers = u16;
 
 pub(super) const RSP: Register = 4;
-const RBP: Register = 5;
+pub(super) const RBP: Register = 5;
 
 pub(super) const LOAD: u16 = 0x8b;
 const STORE: u16 = 0x89;
@@ -23,6 +23,7 @@ pub(super) const COMPARE_REG: u16 = 0x3b;
 const WITH_IMMEDIATE: u16 = 0x81;
 const WITH_SHORT_IMMEDIATE: u16 = 0x83;
 const ADD: u8 = 0;
+const AND: u8 = 4;
 const COMPARE: u8 = 7;
 
 pub(super) fn bit(register: Register) -> Registers {
@@ -238,6 +239,18 @@ impl Form {
             ((Access::None, Access::Write, _), Operand::Register(register)) => Some(register),
             _ => None,
         }
+    }
+
+    /// The two as one, if this loads a byte or a short with its sign and `next` masks the sign off again. Cranelift
+    /// never uses the flags of an `and`.
+    pub fn masked_by(self, next: Self) -> Option<Self> {
+        let (opcode, mask) = match self.opcode {
+            0x0fbe => (0x0fb6, 0xff),
+            0x0fbf => (0x0fb7, 0xffff),
+            _ => return None,
+        };
+        let masks = Self { wide: next.wide, opcode: WITH_IMMEDIATE, reg: AND, rm: Operand::Register(self.reg), immediate: mask };
+        (next == masks).then_some(Self { wide: false, opcode, ..self })
     }
 
     pub fn pops_frame(self) -> bool {

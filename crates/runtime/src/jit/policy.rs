@@ -115,7 +115,8 @@ impl Vm {
             let (since, now) = (&method.jit.history().looping_since, Counts::of(method));
             let Counts { calls, turns } = now.since(since.get());
             // The loops of a method that is called often are over before code for them could be entered.
-            if calls > 0 && method.jit.entry().is_none() {
+            let counts_calls = method.jit.code(None).is_none_or(|code| code.task.tier == Tier::Baseline);
+            if calls > 0 && counts_calls {
                 since.set(now);
             } else if turns >= self.jit.thresholds.loop_turns {
                 since.set(now);
