@@ -6,7 +6,7 @@ use cortado_classfile::{Constant, MethodFlags};
 
 use super::constant_pool::number;
 use super::{Class, ClassRef};
-use crate::threads::ThreadRef;
+use crate::threads::{Thread, ThreadRef};
 use crate::{JavaResult, Thrown, Value, Vm};
 
 const INITIALISER_ERROR: &str = "java/lang/ExceptionInInitializerError";
@@ -48,6 +48,10 @@ impl Class {
     pub fn is_being_initialised(&self) -> bool {
         matches!(self.initialisation.state.get(), State::Running(_))
     }
+
+    pub(crate) fn is_being_initialised_by(&self, thread: &Thread) -> bool {
+        self.initialisation.state.get() == State::Running(thread.id())
+    }
 }
 
 impl Vm {
@@ -74,6 +78,7 @@ impl Vm {
         let outcome = self.run_initialiser(class);
         state.set(if outcome.is_ok() { State::Done } else { State::Failed });
         waiting.take().iter().for_each(|thread| self.wake(thread));
+        self.review_provisional_code();
         outcome.map_err(|thrown| {
             self.unlink_provisional_ops();
             failure.replace(Some(self.summarise_failure(&thrown)));

@@ -161,7 +161,9 @@ impl Vm {
                 self.free_constants(code.constants.iter().copied());
             }
         });
-        self.jit.hierarchy.forget(|code| dead.contains_key(&code.installed.entry()));
+        let is_dead = |code: &Code| dead.contains_key(&code.installed.entry());
+        self.jit.hierarchy.forget(is_dead);
+        self.jit.provisional.forget(is_dead);
         cache.recent.borrow_mut().fill((0, None));
         cache.retired_bytes.set(0);
     }

@@ -70,6 +70,8 @@ pub enum Invalidation {
     FieldChanged(FieldRef),
     #[error("the children of {0} were inlined, or stopped being")]
     LayoutChanged(ClassRef),
+    #[error("the initialiser of {0} stopped running")]
+    InitialiserStopped(ClassRef),
     #[error("--stress chose it")]
     Stress,
 }

@@ -19,6 +19,7 @@ mod hierarchy;
 mod keys;
 mod method;
 mod policy;
+mod provisional;
 mod queue;
 mod stress;
 mod unwind;
@@ -48,6 +49,7 @@ pub(crate) struct Jit {
     code: code::CodeCache,
     dispatch: dispatch::Dispatch,
     hierarchy: hierarchy::Hierarchy,
+    provisional: provisional::Provisional,
     /// Why compiled code is returning to Rust, if not with a result.
     escaping: Cell<Option<calls::Escape>>,
     stress: stress::Stress,
@@ -62,6 +64,7 @@ impl Jit {
             code: Default::default(),
             dispatch: Default::default(),
             hierarchy: Default::default(),
+            provisional: Default::default(),
             escaping: Default::default(),
             stress: stress::Stress::new(options.stress.seed),
         }

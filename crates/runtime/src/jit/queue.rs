@@ -11,12 +11,12 @@ use cortado_codegen::Target;
 use cortado_ir::Symbols;
 
 use super::answers::{Answers, Line};
-use super::events::{Compilation, Failure};
+use super::events::{Compilation, Failure, Invalidation};
 use super::keys::{assumptions_of, new_container_in};
 use super::policy::MAX_LOST_BETS;
 use super::waiting::WaitingList;
 use super::worker::{self, Job, Outcome, Output, Worker};
-use crate::{Event, MethodRef, Tier, Vm, pattern};
+use crate::{ClassRef, Event, MethodRef, Tier, Vm, pattern};
 
 /// On a busy machine each question costs the compiler thread a time slice. It then sits out this many compilations.
 const FOREGROUND_TURNS: u32 = 64;
@@ -143,8 +143,11 @@ impl Vm {
         }
         let task = queue.running.take().expect("a compilation was running");
         task.is_queued().set(false);
-        if let Err(failure) = outcome.and_then(|output| self.accept(task, output)) {
-            if !matches!(failure, Failure::Stale(_)) {
+        let used_early = self.jit.provisional.take_requested();
+        if let Err(failure) = outcome.and_then(|output| self.accept(task, output, &used_early)) {
+            if let Failure::Stale(_) = failure {
+                task.method.jit.history().setbacks.update(|setbacks| setbacks + 1);
+            } else {
                 let below = if task.tier == Tier::Optimized { Tier::Baseline } else { Tier::Interpreter };
                 task.method.jit.history().ceiling.set(below);
             }
@@ -154,17 +157,18 @@ impl Vm {
     }
 
     /// The program has run on since the compiler asked its questions, so each assumption is checked again.
-    fn accept(&self, task: Task, Output { code, inspection, time }: Output) -> Result<(), Failure> {
+    fn accept(&self, task: Task, Output { code, inspection, time }: Output, used_early: &[ClassRef]) -> Result<(), Failure> {
         let assumptions = assumptions_of(&inspection.graph);
         let refuted = assumptions.iter().find_map(|&assumption| self.refute(assumption));
-        if let Some(cause) =
-            refuted.or_else(|| new_container_in(&inspection.graph).map(super::events::Invalidation::LayoutChanged))
-        {
+        let relaid = new_container_in(&inspection.graph).map(Invalidation::LayoutChanged);
+        let stopped = used_early.iter().copied().find(|&class| !self.may_use_early(task, class));
+        if let Some(cause) = refuted.or(relaid).or(stopped.map(Invalidation::InitialiserStopped)) {
             return Err(Failure::Stale(cause.to_string()));
         }
         let size = code.size();
         let code = self.install(task, code).map_err(|error| Failure::Install(error.to_string()))?;
         assumptions.into_iter().for_each(|assumption| self.jit.hierarchy.depend(&code, assumption));
+        used_early.iter().for_each(|&class| self.jit.provisional.depend(&code, class));
         let (entry, inspection) = (code.installed.entry(), self.is_inspected(task.method).then(|| inspection.into()));
         self.announce(Event::Compiled(&Compilation { task, time, code: entry..entry + size, inspection }));
         Ok(())

@@ -255,6 +255,7 @@ impl Vm {
         self.charge(thread);
         self.scheduler.running.set(None);
         self.unlink_provisional_ops();
+        self.review_provisional_code();
         match outcome {
             CoroutineResult::Yield(()) => thread.locks.set_held(true),
             CoroutineResult::Return(()) => self.retire(thread),

@@ -92,13 +92,6 @@ impl Answers<'_> {
         })
     }
 
-    /// Whether the code may use the class with no test. While a class is being initialised, only the thread that is
-    /// doing so can be inside one of its static methods.
-    fn is_usable(&self, class: ClassRef) -> bool {
-        let root = self.vm.jit.queue.running().method;
-        class.is_initialised() || class == root.class && root.is_static() && class.is_being_initialised()
-    }
-
     /// Baseline code counts at every site, even one that the interpreter has yet to reach.
     fn needs_profiles(&self) -> bool {
         self.vm.jit.queue.running().tier == Tier::Baseline
@@ -114,13 +107,13 @@ impl Answers<'_> {
                 let is_static = matches!(instruction, GetStatic(_) | PutStatic(_));
                 let field =
                     vm.peek_field(method, index, is_static, matches!(instruction, PutField(_) | PutStatic(_)))?;
-                let is_usable = !is_static || self.is_usable(field.class);
+                let is_usable = !is_static || self.vm.request_use(field.class);
                 return is_usable.then(|| Link::Field { field: self.field(field), value: self.static_value(field) });
             }
             Invoke { .. } | InvokeDynamic(_) => return self.call(method, bci, instruction),
             New(index) => vm
                 .peek_resolved_class(from, index)
-                .filter(|&class| class.check_instantiable().is_ok() && self.is_usable(class))?,
+                .filter(|&class| class.check_instantiable().is_ok() && self.vm.request_use(class))?,
             NewArray(primitive) => vm.primitive_array_class(primitive),
             NewReferenceArray(index) => vm.peek_resolved_class(from, index)?.existing_array_class()?,
             NewMultiArray { index, .. } => vm.peek_resolved_class(from, index)?,
@@ -173,7 +166,7 @@ impl Answers<'_> {
         };
         let initialises =
             matches!(instruction, Instruction::Invoke { kind: InvokeKind::Static, .. } | Instruction::InvokeDynamic(_));
-        if initialises && !self.is_usable(callee.class) {
+        if initialises && !self.vm.request_use(callee.class) {
             return None;
         }
         if self.needs_profiles() {
