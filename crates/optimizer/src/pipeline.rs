@@ -90,6 +90,7 @@ pub const PASSES: &[Pass] = &[
     Pass::new("loads", memory::loads::run, "reuse what was stored or loaded before, across blocks and round loops"),
     Pass::new("copy-constructors", copies::constructors::run, "make a block move of a constructor that copies field by field"),
     Pass::new("escape", escape::run, "keep objects in registers, and allocate only where they escape").after(&["loads"]),
+    Pass::switch("split-joins", "copy the code after a join, so that an object need not be allocated to get there"),
     Pass::new("copies", copies::fusion::run, "clone and copy by block moves, with no call and no zeroing first"),
     Pass::new("boxes", copies::boxes::run, "keep boxing whole until escape analysis has seen it").after(&["escape"]),
     Pass::new("object-inlining", memory::object_inlining::run, "keep an object inside the one whose constructor makes it")

@@ -145,6 +145,36 @@ public class VirtualObjectFlow {
         return sum;
     }
 
+    static final Integer[] KEYS = {-129, -128, 0, 127, 128, null};
+    static final Long ZERO = 0L;
+    static final Node NOBODY = new Node(-1, null);
+
+    static long boxMeetsRealOne(int n, boolean rare) {
+        int value = n % 259 - 130;
+        Object key = value, wide = (long) (n & 1) << (n & 32);
+        return (key == KEYS[n % 6] ? 1 : 0) + (key != KEYS[1] ? 2 : 0) + (wide == ZERO ? 4 : 0) + (rare ? key.hashCode() : 0);
+    }
+
+    static long joinedWithRealOnes(int n, boolean rare) {
+        Node node = n % 7 == 0 ? null : n % 7 == 1 ? NOBODY : new Node(n, null);
+        int divisor = rare && n % 3 == 0 ? 0 : 5, sum = effects++;
+        try {
+            if (node != null) node.value += 2;
+            sum += n / divisor;
+            if (node != null && node.next == null) sum += node.value;
+        } catch (ArithmeticException e) {
+            return node == NOBODY ? -1 : node == null ? -2 : node.value;
+        }
+        return sum;
+    }
+
+    static long usedAfterRareEscape(int n, boolean rare) {
+        byte[] table = {(byte) n, (byte) (n >> 3), 7};
+        if (n % 64 == 0) java.util.Arrays.fill((byte[]) (leaked = table), (byte) 9);
+        table[2] += KEYS[n % 5];
+        return table[n % 3] + (rare && leaked == table ? 1000 : 0);
+    }
+
     static int total(int... values) {
         int total = 0;
         for (int value : values) total += value;
@@ -199,6 +229,9 @@ public class VirtualObjectFlow {
         check("locksAreHeld", VirtualObjectFlow::locksAreHeld);
         check("boxesAreShared", VirtualObjectFlow::boxesAreShared);
         check("boxInLoop", VirtualObjectFlow::boxInLoop);
+        check("boxMeetsRealOne", VirtualObjectFlow::boxMeetsRealOne);
+        check("joinedWithRealOnes", VirtualObjectFlow::joinedWithRealOnes);
+        check("usedAfterRareEscape", VirtualObjectFlow::usedAfterRareEscape);
         check("lambdasListsAndVarargs", VirtualObjectFlow::lambdasListsAndVarargs);
         check("caughtLocally", VirtualObjectFlow::caughtLocally);
     }

@@ -84,7 +84,6 @@ impl Routine {
     }
 }
 
-
 /// Copies with a pair of moves that overlap in the middle, for a size between one and two moves.
 macro_rules! copy_by_pair {
     ($first:literal, $last:literal, $width:literal) => {

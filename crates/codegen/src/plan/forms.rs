@@ -58,7 +58,9 @@ fn count_uses(graph: &Graph, regions: &Regions) -> SecondaryMap<Value, Uses> {
                 match (inst.op, index) {
                     (op, 1) if accesses_element(op) => *as_index = true,
                     (Op::Branch | Op::Guard { .. }, 0) => *as_condition = as_condition.saturating_add(1),
-                    (Op::Binary(_), _) if placement.block(arg) == Some(block) => *as_operand = as_operand.saturating_add(1),
+                    (Op::Binary(_), _) if placement.block(arg) == Some(block) => {
+                        *as_operand = as_operand.saturating_add(1)
+                    }
                     _ => *otherwise = true,
                 }
             }

@@ -51,7 +51,9 @@ pub(super) fn state_only_values(graph: &Graph, order: &[Block]) -> EntitySet<Val
 fn is_plain_arithmetic(graph: &Graph, inst: Value) -> bool {
     let is_plain = match graph[inst].op {
         Op::Binary(op) => !matches!(op, BinaryOp::Div | BinaryOp::Rem),
-        Op::Unary(op) => matches!(op, UnaryOp::Neg | UnaryOp::Convert | UnaryOp::ToByte | UnaryOp::ToChar | UnaryOp::ToShort),
+        Op::Unary(op) => {
+            matches!(op, UnaryOp::Neg | UnaryOp::Convert | UnaryOp::ToByte | UnaryOp::ToChar | UnaryOp::ToShort)
+        }
         _ => false,
     };
     is_plain && graph[inst].args.iter().chain([&inst]).all(|&value| graph.kind(value).is_integer())

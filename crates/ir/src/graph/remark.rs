@@ -126,6 +126,8 @@ reasons! {
     LongArray = "long-array", declined, "this array's {} elements are over the limit of {} for registers";
     MustExist = "must-exist", declined, "this object stays on the heap, because {}";
     TangledFlow = "tangled-flow", declined, "this object stays on the heap, because the loops are too tangled to follow";
+    SplitJoin = "split-join", applied, "the code from here on is copied for the paths on which an object is in registers";
+    JoinKept = "join-kept", declined, "an object is allocated to reach this join, because {}";
     BlockMove = "block-move", applied, "{} is a block move, with no call";
     NotZeroed = "not-zeroed", applied, "this copy fills a new array, which is not zeroed first";
     CopiedByCall = "copied-by-call", declined, "{} is still called for {}";

@@ -10,7 +10,8 @@ mod policy;
 use std::rc::Rc;
 
 use cortado_ir::{
-    Block, Callee, Detail, Edge, Kind, MethodFlags, MethodId, Symbols, Op, Position, Reason, ScopeData, State, Type, Value, Values,
+    Block, Callee, Detail, Edge, Kind, MethodFlags, MethodId, Op, Position, Reason, ScopeData, State, Symbols, Type,
+    Value, Values,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -70,7 +71,8 @@ pub struct Calls {
 
 /// Whether it is the native behind `Throwable.fillInStackTrace`.
 pub fn takes_stack_trace(symbols: &Symbols, method: MethodId) -> bool {
-    symbols[method].flags.contains(MethodFlags::LIBRARY | MethodFlags::NATIVE) && &*symbols[method].name == "fillInStackTrace"
+    symbols[method].flags.contains(MethodFlags::LIBRARY | MethodFlags::NATIVE)
+        && &*symbols[method].name == "fillInStackTrace"
 }
 
 impl Emitter<'_, '_> {

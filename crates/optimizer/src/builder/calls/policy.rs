@@ -74,7 +74,11 @@ impl Emitter<'_, '_> {
         // A small method that is met again is more often a shared wrapper than a true recursion.
         let most_copies = (RECURSION_BYTES / size).min(MOST_RECURSIVE_COPIES);
         require(copies <= most_copies && (copies == 0 || stage == Stage::Inlining), Reason::Recursive, most_copies)?;
-        require(site.frequency >= FREQUENT_THROW || !self.constructs_exception(target), Reason::ExceptionConstructor, 0)?;
+        require(
+            site.frequency >= FREQUENT_THROW || !self.constructs_exception(target),
+            Reason::ExceptionConstructor,
+            0,
+        )?;
 
         let allowance = ALLOWANCES.iter().find(|row| site.frequency >= row.0).map_or(TINY, |row| row.1);
         require(size <= TINY || allowance > TINY, Reason::ColdCall, TINY)?;

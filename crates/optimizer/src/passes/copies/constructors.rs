@@ -92,7 +92,9 @@ fn follow(graph: &Graph, cx: &Context<'_>, object: Value, after: &[Value]) -> Co
     let mut loads = FxHashSet::default();
     for (index, &inst) in after.iter().enumerate() {
         match (graph[inst].op, &graph[inst].args[..]) {
-            (Op::StoreField { field, .. }, &[holder, value]) if holder == object && !graph.symbols[field].is_volatile => {
+            (Op::StoreField { field, .. }, &[holder, value])
+                if holder == object && !graph.symbols[field].is_volatile =>
+            {
                 let is_copy = graph[value].op == Op::LoadField(field) && loads.contains(&value) && {
                     let from = graph[value].args[0];
                     graph.unnarrowed(*construction.source.get_or_insert(from)) == graph.unnarrowed(from)
@@ -100,7 +102,9 @@ fn follow(graph: &Graph, cx: &Context<'_>, object: Value, after: &[Value]) -> Co
                 construction.fields.insert(field, (!is_copy).then_some(value));
                 construction.length = index + 1;
             }
-            (op, _) if can_pass(graph, cx, object, inst) => loads.extend(matches!(op, Op::LoadField(_)).then_some(inst)),
+            (op, _) if can_pass(graph, cx, object, inst) => {
+                loads.extend(matches!(op, Op::LoadField(_)).then_some(inst))
+            }
             _ => break,
         }
     }

@@ -3,6 +3,7 @@
 use cortado_ir::{ClassId, Detail, Graph, Position, Reason, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::joins::Clash;
 use super::lessons::{Cause, Lesson, Lessons};
 use super::objects::Name;
 use super::operations::LONGEST_ARRAY;
@@ -64,6 +65,7 @@ struct Virtual {
 
 #[derive(Default)]
 pub struct Fates {
+    pub clashes: Vec<Clash>,
     virtuals: Vec<Virtual>,
     left_alone: Vec<(Name, Obstacle)>,
     /// The locks and stack traces that were not taken.

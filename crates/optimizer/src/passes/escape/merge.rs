@@ -10,6 +10,7 @@ use cortado_ir::{Block, Incoming, Inst, Op, Type, Value, Values};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::joins::Clash;
 use super::lessons::{Cause, Lesson};
 use super::objects::{Content, Fallback, Heap, Name, Object, Place, Slot, Status};
 use super::rewrite::EdgeEdit;
@@ -40,6 +41,8 @@ struct Join {
     partners: FxHashMap<(usize, Name), Row<Name>>,
     unvisited: Vec<Row<Name>>,
     conflicts: Vec<(usize, Name)>,
+    /// The parameters and live values that have conflicts, with what they are on each path.
+    clashing: Vec<(Value, Row<Content>)>,
     /// What each parameter of the original graph stands for, if that is a virtual object.
     aliases: Vec<Option<Name>>,
     params: Vec<(Value, Row<Value>)>,
@@ -56,9 +59,9 @@ enum Meeting {
 }
 
 impl Join {
-    fn meet(&mut self, paths: &[Path], contents: Row<Content>) -> Meeting {
+    fn meet(&mut self, paths: &[Path], contents: &[Content]) -> Meeting {
         let (mut names, mut values) = (Row::new(), Row::new());
-        for &content in &contents {
+        for &content in contents {
             match content {
                 Content::Object(name) => names.push(name),
                 Content::Value(value) => values.push(value),
@@ -108,10 +111,14 @@ impl Walk<'_, '_> {
             paths.iter_mut().for_each(|path| self.materialize(path, name, cause));
         }
         let cause = Cause { position: self.graph[self.graph[block].insts[0]].position, how: MEETS_OTHER };
+        let mut is_first_try = true;
         let mut join = loop {
             let join = self.try_join(block, edges, &paths, edges.len() < all.len());
             if join.conflicts.is_empty() {
                 break join;
+            }
+            if std::mem::take(&mut is_first_try) && !join.is_header {
+                self.fates.clashes.extend(clash(block, edges, &paths, &join.clashing));
             }
             join.conflicts.into_iter().for_each(|(index, name)| self.materialize(&mut paths[index], name, cause));
         };
@@ -145,31 +152,35 @@ impl Walk<'_, '_> {
 
     fn try_join(&mut self, block: Block, edges: &[Incoming], paths: &[Path], is_header: bool) -> Join {
         let heap = self.empty_heap_after(block, paths, is_header);
-        let (partners, unvisited, conflicts, aliases, params, varying, invariant) = Default::default();
-        let mut join = Join { heap, is_header, partners, unvisited, conflicts, aliases, params, varying, invariant };
+        let (partners, unvisited, conflicts, clashing, aliases, params, varying, invariant) = Default::default();
+        let mut join =
+            Join { heap, is_header, partners, unvisited, conflicts, clashing, aliases, params, varying, invariant };
         for &(value, name) in &paths[0].heap.references {
             if !self.facts.liveness.is_live_in(value, block) {
                 continue;
             }
             join.heap.references.push((value, name));
-            let contents = paths.iter().map(|path| path.heap.current(Content::Object(name))).collect();
-            if !join.heap.objects.contains_key(&name)
-                && let Meeting::Values(values) = join.meet(paths, contents)
-            {
-                let value = self.join_values(block, values, &mut join.invariant);
-                join.heap.objects.insert(name, Status::Real(value));
+            let contents: Row<_> = paths.iter().map(|path| path.heap.current(Content::Object(name))).collect();
+            match join.meet(paths, &contents) {
+                Meeting::Values(values) if !join.heap.objects.contains_key(&name) => {
+                    let value = self.join_values(block, values, &mut join.invariant);
+                    join.heap.objects.insert(name, Status::Real(value));
+                }
+                Meeting::Conflict => join.clashing.push((value, contents)),
+                _ => {}
             }
         }
         for (index, &param) in self.graph[block].params.iter().enumerate() {
             let argument =
                 |(path, edge): (&Path, &Incoming)| self.content(&path.heap, edge.edge(self.graph).args[index]);
-            match join.meet(paths, paths.iter().zip(edges).map(argument).collect()) {
+            let contents: Row<_> = paths.iter().zip(edges).map(argument).collect();
+            match join.meet(paths, &contents) {
                 Meeting::Objects(name) => join.aliases.push(Some(name)),
                 Meeting::Values(values) => {
                     join.aliases.push(None);
                     join.params.push((param, values));
                 }
-                Meeting::Conflict => {}
+                Meeting::Conflict => join.clashing.push((param, contents)),
             }
         }
         while let Some(names) = join.unvisited.pop() {
@@ -199,9 +210,9 @@ impl Walk<'_, '_> {
         let varying: Row<Slot> = if join.is_header { self.lessons.varying(names[0]).into() } else { Row::new() };
         let mut joined = Object::clone(objects[0]);
         for slot in slots_of(objects.iter().map(|object| &***object), &varying) {
-            let contents =
+            let contents: Row<_> =
                 paths.iter().zip(&objects).map(|(path, object)| self.read(&path.heap, object, slot)).collect();
-            let content = match join.meet(paths, contents) {
+            let content = match join.meet(paths, &contents) {
                 Meeting::Objects(name) => Content::Object(name),
                 Meeting::Values(values) if varying.contains(&slot) => {
                     let ty = self.graph.kind(values[0]).into();
@@ -304,6 +315,19 @@ impl Walk<'_, '_> {
         }
         self.rewrite.edges.push(EdgeEdit { incoming, args, insts: path.insts });
     }
+}
+
+/// Parts the edges into those whose objects could be joined with the most frequent one's, and the others.
+fn clash(block: Block, edges: &[Incoming], paths: &[Path], clashing: &[(Value, Row<Content>)]) -> Option<Clash> {
+    let object = |index: usize| match clashing.first()?.1[index] {
+        Content::Object(name) => paths[index].heap.get(name),
+        Content::Value(_) => None,
+    };
+    let virtuals = (0..paths.len()).filter(|&index| object(index).is_some());
+    let usual = object(virtuals.max_by(|&a, &b| paths[a].frequency.total_cmp(&paths[b].frequency))?)?;
+    let is_other = |&index: &usize| !object(index).is_some_and(|object| object.is_like(usual));
+    let others: Vec<Incoming> = (0..paths.len()).filter(is_other).map(|index| edges[index]).collect();
+    (!others.is_empty()).then(|| Clash { block, references: clashing.iter().map(|entry| entry.0).collect(), others })
 }
 
 /// The slots that any of the objects has, and some more, in order.

@@ -24,8 +24,10 @@
 //!
 //! It leaves alone long arrays, arrays of unknown length, and objects that the collector treats specially.
 
+mod computed;
 mod describe;
 mod fate;
+mod joins;
 mod lessons;
 mod liveness;
 mod materialize;
@@ -36,7 +38,7 @@ mod rewrite;
 mod stack_traces;
 mod walk;
 
-use cortado_ir::{Cfg, Dominators, Graph, Loops, Op, Reason, Value};
+use cortado_ir::{Cfg, Dominators, Graph, Loops, Op, Reason, Value, update_frequencies};
 
 use crate::context::Context;
 use lessons::Lessons;
@@ -47,6 +49,10 @@ const PATIENT_WALKS: u32 = 5;
 const MOST_WALKS: u32 = 10;
 
 pub fn run(graph: &mut Graph, cx: &mut Context<'_>) -> bool {
+    analyse(graph, cx, cx.is_enabled(joins::PASS))
+}
+
+fn analyse(graph: &mut Graph, cx: &Context<'_>, may_split: bool) -> bool {
     let cfg = Cfg::new(graph);
     let insts = cfg.order.iter().flat_map(|&block| graph[block].insts.iter().copied());
     let allocations: Vec<Value> = insts.filter(|&inst| makes_object(graph, inst)).collect();
@@ -54,17 +60,25 @@ pub fn run(graph: &mut Graph, cx: &mut Context<'_>) -> bool {
         return false;
     }
     let dominators = Dominators::new(&cfg);
-    if !Loops::new(&cfg, &dominators).has_irreducible {
-        let mut facts = Facts::new(graph, cx.vm, &cfg, &dominators);
-        let mut lessons = Lessons::default();
-        for round in 0..MOST_WALKS {
-            lessons.begin_walk(round < PATIENT_WALKS);
-            let (rewrite, fates) = Walk::new(graph, &mut facts, &mut lessons).run();
-            fates.reject_unprofitable(&mut lessons);
-            if !lessons.has_learned() {
-                fates.report(graph, cx);
-                return fates.any_virtual() && rewrite.apply(graph);
-            }
+    let mut facts = Facts::new(graph, cx.vm, &cfg, &dominators);
+    let is_reducible = !Loops::new(&cfg, &dominators).has_irreducible;
+    let mut lessons = Lessons::default();
+    for round in (0..MOST_WALKS).filter(|_| is_reducible) {
+        lessons.begin_walk(round < PATIENT_WALKS);
+        let (rewrite, mut fates) = Walk::new(graph, &mut facts, &mut lessons).run();
+        // The first walk is the most hopeful, and so meets the joins that later ones allocate ahead of.
+        let clashes = if may_split && round == 0 { std::mem::take(&mut fates.clashes) } else { Vec::new() };
+        let plans = joins::plan(graph, cx, &mut facts, clashes);
+        if !plans.is_empty() {
+            joins::split(graph, plans);
+            update_frequencies(graph);
+            analyse(graph, cx, false);
+            return true;
+        }
+        fates.reject_unprofitable(&mut lessons);
+        if !lessons.has_learned() {
+            fates.report(graph, cx);
+            return fates.any_virtual() && rewrite.apply(graph);
         }
     }
     for allocation in allocations {

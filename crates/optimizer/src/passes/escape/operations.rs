@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use cortado_ir::{ClassId, Condition, Constant, Element, FieldId, Inst, Op, Reason, Type, Value};
+use cortado_ir::{ClassId, Constant, Element, FieldId, Inst, Op, Reason, Type, Value};
 use smallvec::SmallVec;
 
 use super::fate::Obstacle;
@@ -87,7 +87,8 @@ impl Walk<'_, '_> {
                     }
                 } else {
                     let fields = self.instance_fields(class);
-                    if fields.len() > WIDEST_CLONE || fields.iter().any(|&field| self.graph.symbols[field].is_volatile) {
+                    if fields.len() > WIDEST_CLONE || fields.iter().any(|&field| self.graph.symbols[field].is_volatile)
+                    {
                         return Err(Obstacle::Kind("its fields are too many, or volatile, to read one by one"));
                     }
                 }
@@ -174,8 +175,7 @@ impl Walk<'_, '_> {
         let Inst { op, args, .. } = self.graph[inst].clone();
         match op {
             Op::Compare(condition) => {
-                let holds = self.are_same(path, args[0], args[1])? == (condition == Condition::Eq);
-                return self.fold(path, inst, Constant::Int(holds.into()));
+                return self.compare(path, inst, condition);
             }
             Op::ArrayCopy(element) => return self.absorb_copy(path, inst, element),
             _ => {}
@@ -191,8 +191,13 @@ impl Walk<'_, '_> {
                 self.fold(path, inst, Constant::Int(self.graph.symbols.is_subtype(class, tested).into()))?;
             }
             Op::LoadField(_) | Op::LoadElement(_) => {
-                let (slot, element) = self.slot_of(path, inst, object.layout)?;
-                let mut content = self.read(&path.heap, &object, slot);
+                let (mut content, element) = match (self.slot_of(path, inst, object.layout), op) {
+                    (Some((slot, element)), _) => (self.read(&path.heap, &object, slot), element),
+                    (None, Op::LoadElement(element)) if self.holds(object.layout, element) => {
+                        (Content::Value(self.choose_element(path, inst, &object)?), element)
+                    }
+                    _ => return None,
+                };
                 if let Content::Value(value) = &mut content
                     && !survives_store(self.graph, *value, element)
                 {
@@ -237,24 +242,10 @@ impl Walk<'_, '_> {
         }
     }
 
-    fn fold(&mut self, path: &mut Path, inst: Value, constant: Constant) -> Option<()> {
+    pub fn fold(&mut self, path: &mut Path, inst: Value, constant: Constant) -> Option<()> {
         let constant = self.graph.constant(constant);
         self.alias(path.heap_mut(), inst, Content::Value(constant));
         Some(())
-    }
-
-    /// None if it cannot be known: a box may be the same object as another.
-    fn are_same(&self, path: &Path, a: Value, b: Value) -> Option<bool> {
-        let may_be_shared = |value| match self.as_virtual(&path.heap, value) {
-            Some((_, object)) => object.layout.cache.is_some(),
-            None => self.as_constant(&path.heap, value) != Some(Constant::Null),
-        };
-        let (first, second) = (self.content(&path.heap, a), self.content(&path.heap, b));
-        match (first, second) {
-            (Content::Value(_), Content::Value(_)) => None,
-            _ if first == second => Some(true),
-            _ => (!may_be_shared(a) || !may_be_shared(b)).then_some(false),
-        }
     }
 
     /// The slot that a load or store touches. None if it varies, or if this is dead code and the object has no such slot.

@@ -14,5 +14,6 @@ pub fn is_trace_call(graph: &Graph, op: Op) -> bool {
 
 /// Whether that call sets the field.
 pub fn holds_trace(symbols: &Symbols, field: FieldId) -> bool {
-    matches!(&*symbols[field].name, "backtrace" | "depth") && &*symbols[symbols[field].holder].name == "java/lang/Throwable"
+    matches!(&*symbols[field].name, "backtrace" | "depth")
+        && &*symbols[symbols[field].holder].name == "java/lang/Throwable"
 }

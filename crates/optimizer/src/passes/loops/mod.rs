@@ -18,3 +18,5 @@ pub mod unroll;
 pub mod unroll_fully;
 pub mod unswitch;
 pub mod vectorize;
+
+pub(super) use edit::{close_regions, map_uses};

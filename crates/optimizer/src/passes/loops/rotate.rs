@@ -33,7 +33,7 @@ pub fn run(graph: &mut Graph, cx: &mut Context<'_>) -> bool {
     }
     let bodies: Vec<Body<'_>> = chosen.iter().map(|&id| Body::new(graph, &nest, id)).collect();
     let headers: Vec<_> = bodies.iter().map(|body| &body.blocks[..1]).collect();
-    close_regions(graph, &nest, &headers);
+    close_regions(graph, &nest.cfg, &nest.dominators, &nest.placement, &headers);
     for body in &bodies {
         Gate::open(graph, cx, body).copy_blocks(&[body.header], &Changes::default());
         graph[body.header].state = None;

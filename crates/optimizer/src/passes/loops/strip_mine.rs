@@ -49,7 +49,8 @@ fn by_test(graph: &Graph, body: &Body<'_>, test: Value, stay: bool) -> Option<Pl
     let (condition, param, limit) = if body.is_invariant(y) { (condition, x, y) } else { (condition.swapped(), y, x) };
     let counter = body.index_of(param).filter(|_| graph.kind(param) == Kind::Long && body.is_invariant(limit))?;
     let next = &graph[body.next_values(graph)[counter]];
-    let step = (next.op == Op::Binary(BinaryOp::Add) && next.args[0] == param).then(|| graph.as_integer(next.args[1]))??;
+    let step =
+        (next.op == Op::Binary(BinaryOp::Add) && next.args[0] == param).then(|| graph.as_integer(next.args[1]))??;
     let nears_limit = match condition {
         Condition::Lt | Condition::Le => step > 0,
         Condition::Gt | Condition::Ge => step < 0,
@@ -76,7 +77,11 @@ fn apply(graph: &mut Graph, cx: &mut Context<'_>, body: &Body<'_>, plan: Plan) {
         let distance = gate.values.pop().expect("the strip's counter was pushed");
         let direction = if plan.step > 0 { BinaryOp::Add } else { BinaryOp::Sub };
         let values = cast.map(|cast| (cast, gate.emit.binary(direction, first_cast, distance))).into_iter().collect();
-        gate.copy_iteration(&Changes { outcomes: [(plan.test, plan.stay)].into_iter().collect(), values, keeps_polls: false });
+        gate.copy_iteration(&Changes {
+            outcomes: [(plan.test, plan.stay)].into_iter().collect(),
+            values,
+            keeps_polls: false,
+        });
         let distance = gate.plus(distance, plan.step.abs());
         let has_room = gate.emit.compare(Condition::Lt, distance, length);
         let mut again = Edge::new(header, &gate.values, 1.0 - 1.0 / body.trips.min(STRIP as f32));

@@ -103,9 +103,11 @@ impl<'a> Body<'a> {
     /// been seen to end has guards in their place.
     pub fn exit_tests<'g>(&'g self, graph: &'g Graph) -> impl Iterator<Item = (Block, Value, bool)> + 'g {
         let has_exit = self.nest.loops.exits(graph, self.id).next().is_some();
-        self.insts(graph).filter(|&(block, _)| self.always_runs(block)).filter_map(move |(block, inst)| match graph[inst].op {
-            Op::Guard { expect, reason: TrapReason::UntakenBranch } if !has_exit => Some((block, inst, expect)),
-            _ => Some((block, inst, self.staying_outcome(graph, block, inst)?)),
+        self.insts(graph).filter(|&(block, _)| self.always_runs(block)).filter_map(move |(block, inst)| {
+            match graph[inst].op {
+                Op::Guard { expect, reason: TrapReason::UntakenBranch } if !has_exit => Some((block, inst, expect)),
+                _ => Some((block, inst, self.staying_outcome(graph, block, inst)?)),
+            }
         })
     }
 

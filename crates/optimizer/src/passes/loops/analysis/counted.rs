@@ -25,7 +25,8 @@ pub struct Counted {
 
 impl Counted {
     pub fn of(graph: &Graph, body: &Body<'_>) -> Verdict<Counted> {
-        let counted = body.exit_tests(graph).find_map(|(block, test, stay)| Counted::by(graph, body, block, test, stay));
+        let counted =
+            body.exit_tests(graph).find_map(|(block, test, stay)| Counted::by(graph, body, block, test, stay));
         counted.ok_or(Refusal::Because(Reason::NotCounted))
     }
 

@@ -4,20 +4,24 @@
 //! Every outside use of one of its values lies under exactly one door, and no path from that door to the use goes back
 //! through the region. So a parameter of the door can stand for the value, and a copy's edges supply their own.
 
-use cortado_ir::{Block, Graph, Inst, Op, State, Type, Value};
+use cortado_ir::{Block, Cfg, Dominators, Graph, Inst, Op, Placement, State, Type, Value};
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 
-use crate::passes::loops::analysis::Nest;
-
 /// The regions must not overlap, nor have an edge from one into another.
-pub fn close_regions(graph: &mut Graph, nest: &Nest, regions: &[&[Block]]) {
+pub fn close_regions(
+    graph: &mut Graph,
+    cfg: &Cfg,
+    dominators: &Dominators,
+    placement: &Placement,
+    regions: &[&[Block]],
+) {
     if regions.is_empty() {
         return;
     }
-    let mut closer = Closer::new(nest, regions);
+    let mut closer = Closer::new(dominators, placement, regions);
     let mut states = FxHashMap::<State, State>::default();
-    for &block in &nest.cfg.order {
+    for &block in &cfg.order {
         states.clear();
         let mut rename = |graph: &mut Graph, value| closer.rename(graph, value, block);
         graph[block].state =
@@ -34,7 +38,7 @@ pub fn close_regions(graph: &mut Graph, nest: &Nest, regions: &[&[Block]]) {
     // Passing an argument may need a parameter of another door. The queue keeps arguments in the order of parameters.
     let mut next = 0;
     while let Some(&(door, value)) = closer.parameters.get(next) {
-        for incoming in nest.cfg.predecessors(door) {
+        for incoming in cfg.predecessors(door) {
             let argument = closer.rename(graph, value, incoming.block);
             incoming.edge_mut(graph).args.push(argument);
         }
@@ -43,7 +47,7 @@ pub fn close_regions(graph: &mut Graph, nest: &Nest, regions: &[&[Block]]) {
 }
 
 struct Closer<'a> {
-    nest: &'a Nest,
+    placement: &'a Placement,
     region_of: SecondaryMap<Block, Option<usize>>,
     /// Each block's place in the preorder of the dominator tree.
     ranks: SecondaryMap<Block, usize>,
@@ -55,25 +59,25 @@ struct Closer<'a> {
 }
 
 impl<'a> Closer<'a> {
-    fn new(nest: &'a Nest, regions: &[&[Block]]) -> Closer<'a> {
+    fn new(dominators: &Dominators, placement: &'a Placement, regions: &[&[Block]]) -> Closer<'a> {
         let mut region_of = SecondaryMap::new();
         for (index, region) in regions.iter().enumerate() {
             region.iter().for_each(|&block| region_of[block] = Some(index));
         }
         let (mut ranks, mut doors) = (SecondaryMap::new(), vec![Vec::new(); regions.len()]);
-        for (rank, &block) in nest.dominators.preorder.iter().enumerate() {
+        for (rank, &block) in dominators.preorder.iter().enumerate() {
             ranks[block] = rank;
-            let above = nest.dominators.parent(block).and_then(|parent| region_of[parent]);
+            let above = dominators.parent(block).and_then(|parent| region_of[parent]);
             if let Some(region) = above.filter(|_| above != region_of[block]) {
                 doors[region].push(block);
             }
         }
-        Closer { nest, region_of, ranks, doors, stand_ins: FxHashMap::default(), parameters: Vec::new() }
+        Closer { placement, region_of, ranks, doors, stand_ins: FxHashMap::default(), parameters: Vec::new() }
     }
 
     /// What a use of the value in this block must name.
     fn rename(&mut self, graph: &mut Graph, value: Value, user: Block) -> Value {
-        let home = self.nest.placement.block(value).and_then(|block| self.region_of[block]);
+        let home = self.placement.block(value).and_then(|block| self.region_of[block]);
         let Some(region) = home.filter(|_| home != self.region_of[user]) else { return value };
         let doors = &self.doors[region];
         let door = doors[doors.partition_point(|&door| self.ranks[door] <= self.ranks[user]) - 1];

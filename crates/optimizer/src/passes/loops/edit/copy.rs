@@ -77,7 +77,7 @@ impl Gate<'_, '_> {
 }
 
 /// Like [`Graph::map_uses`], but the map may add to the graph, and users of one state still share it afterwards.
-pub(super) fn map_uses(
+pub fn map_uses(
     graph: &mut Graph,
     inst: Value,
     mapped: &mut FxHashMap<State, State>,

@@ -8,7 +8,7 @@ mod gate;
 use cortado_ir::{Graph, Op, Reason};
 
 pub use closing::close_regions;
-pub use copy::{Changes, decide};
+pub use copy::{Changes, decide, map_uses};
 pub use front::{Stretch, leave_remainder};
 pub use gate::Gate;
 
@@ -37,7 +37,7 @@ pub fn transform_innermost<Plan>(
         }
     }
     let regions: Vec<_> = chosen.iter().map(|&id| &nest.loops[id].blocks[..]).collect();
-    close_regions(graph, &nest, &regions);
+    close_regions(graph, &nest.cfg, &nest.dominators, &nest.placement, &regions);
     for &id in &chosen {
         // Closing has renamed what one loop takes from another, so the first plan is stale.
         let body = Body::new(graph, &nest, id);
