@@ -149,7 +149,7 @@ impl Checker<'_> {
         let field_kind = |field| graph.symbols.fields[field].element.kind();
         match graph[value].op {
             Op::Unary(UnaryOp::Convert | UnaryOp::Reinterpret) => args.len() == 1 && args[0] != result,
-            Op::Unary(UnaryOp::ZeroExtend) => is(&[Int], Long),
+            Op::Unary(UnaryOp::ZeroExtend) => is(&[Int], Long) || is(&[Int], Hub),
             Op::Unary(UnaryOp::BitCount | UnaryOp::LeadingZeros | UnaryOp::TrailingZeros) => args.len() == 1,
             Op::Unary(_) | Op::Narrow => is(&[result], result),
             Op::Binary(op) if op.is_shift() => is(&[result, Int], result),

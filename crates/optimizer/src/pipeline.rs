@@ -80,7 +80,7 @@ pub const PASSES: &[Pass] = &[
     Pass::clean_up("checks", values::checks::run, "drop checks and branches that earlier ones settle").after(&["value-numbering"]),
     Pass::new("selects", values::selects::run, "replace unpredictable branches with conditional moves"),
     Pass::new("strength", values::strength::run, "divide and multiply by constants with cheaper instructions"),
-    Pass::switch("switches", "test a switch's frequent cases first"),
+    Pass::switch("switches", "test a switch's frequent cases first, and jump through tables for the rest"),
 
     // Clean-up
     Pass::clean_up("simplify-flow", cleanup::simplify_flow::run, "merge blocks, thread jumps and drop needless parameters"),

@@ -33,6 +33,8 @@ pub enum Bailout {
     NoBytecode,
     #[error("it uses jsr and ret, which only the interpreter runs")]
     Subroutines,
+    #[error("it locks its class, whose java.lang.Class has yet to be made")]
+    NoClassLock,
     #[error("its {size} bytes of bytecode are over the limit of {limit}")]
     TooLarge { size: u32, limit: u32 },
     #[error("its bytecode cannot be analysed: {0}")]

@@ -1,6 +1,8 @@
 // Library methods that the compiler replaces with its own code, on ordinary arguments and on those that it leaves alone.
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
+import java.lang.ref.WeakReference;
+import java.lang.reflect.Array;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Objects;
@@ -12,6 +14,8 @@ public class LibraryIntrinsics {
     static final Object[] THINGS = {"text", 7, new int[0], new Object(), null};
     static final double[] DOUBLES = {0.0, -0.0, 0.5, -1.5, 2.5, Double.NaN, 1e300, Double.NEGATIVE_INFINITY};
     static final VarHandle PLAIN;
+    static final Class<?>[] TYPES = {int.class, int[].class, Object.class, Comparable.class, Number.class, void.class};
+    static Object garbage;
     int plain;
 
     static {
@@ -61,6 +65,21 @@ public class LibraryIntrinsics {
         return thing == null ? answers : answers + (thing.getClass() == String.class ? 64 : thing.getClass().getName().length());
     }
 
+    static long reflection(long n) {
+        Class<?> type = TYPES[(int) (n >>> 50) % TYPES.length];
+        Object[] model = (n & 1) == 0 ? new String[0] : new int[0][];
+        Object like = Array.newInstance(model.getClass().getComponentType(), (n & 0xFFE) == 0 ? -1 : 3);
+        return (type.isInstance(THINGS[(int) (n >>> 40) % THINGS.length]) ? 1 : 0) + (type.isArray() ? 2 : 0)
+                + like.getClass().getName().length() * 4L + ((Number[]) Array.newInstance(Number.class, (int) n & 7)).length;
+    }
+
+    // Ends only if the compiled loop sees the collector clear the reference.
+    static void outlive(WeakReference<Object> weak) {
+        while (weak.get() != null || !weak.refersTo(null)) {
+            garbage = new int[100];
+        }
+    }
+
     static void run(String name, LongUnaryOperator body) {
         long sum = 0, random = 1;
         for (int i = 0; i < 20_000; i++) {
@@ -79,6 +98,7 @@ public class LibraryIntrinsics {
         run("functions", LibraryIntrinsics::functions);
         run("integers", LibraryIntrinsics::integers);
         run("classes", LibraryIntrinsics::classes);
+        run("reflection", LibraryIntrinsics::reflection);
         run("index", n -> Objects.checkIndex((int) n % 3 + 1000, (n & 0xFFF0) == 0 ? -1 : (n & 0xFF0) == 0 ? 1000 : 2000));
         run("wide text", n -> new StringBuilder("\u20acx").append((char) n).reverse().toString().charAt((int) (n >>> 63) * 2));
 
@@ -104,5 +124,8 @@ public class LibraryIntrinsics {
         });
         ConcurrentHashMap<Long, Long> map = new ConcurrentHashMap<>();
         run("map", n -> map.merge(n & 1023, 1L, Long::sum));
+        for (int i = 0; i < 8; i++) {
+            outlive(new WeakReference<>(new Object()));
+        }
     }
 }

@@ -18,7 +18,7 @@ named_enum! {
         ReverseBytes = "reverse_bytes",
         /// A numeric conversion from the operand's kind to the result's, as by a cast.
         Convert = "convert",
-        /// `int` to `long`, filling with zeros.
+        /// `int` to `long` or to a hub, filling with zeros.
         ZeroExtend = "zero_extend",
         /// The same bits, between `int` and `float` or `long` and `double`.
         Reinterpret = "reinterpret",

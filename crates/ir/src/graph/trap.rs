@@ -36,7 +36,6 @@ trap_reasons! {
     HoistedCheck = "hoisted-check", "a check that had been moved ahead of its loop failed";
     HoistedBranchCheck = "hoisted-branch-check", "a check that had been moved out of a branch of its loop failed";
     LoopLimit = "loop-limit", "a loop's bounds were outside the range that it was compiled for";
-    OsrEntry = "osr-entry", "a local had an unexpected class on entering a compiled loop";
 }
 
 /// A set of trap reasons.

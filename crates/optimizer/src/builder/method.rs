@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 use std::rc::Rc;
 
 use cortado_classfile::flow::{ControlFlow, Liveness, TypeFlow, Word};
-use cortado_classfile::{Bci, Code, CodeError, Instruction};
+use cortado_classfile::{Bci, Code, CodeError, Instruction, MethodFlags};
 use cortado_ir::{MethodId, TrapReason};
 
 use super::plan::Plan;
@@ -36,7 +36,11 @@ impl From<CodeError> for Bailout {
 
 impl Method {
     pub fn new(id: MethodId, body: Rc<Body>, osr_bci: Option<Bci>) -> Result<Method, Bailout> {
-        let code = body.class.method(body.index).code().ok_or(Bailout::NoBytecode)?;
+        let declared = body.class.method(body.index);
+        let code = declared.code().ok_or(Bailout::NoBytecode)?;
+        if declared.flags().contains(MethodFlags::STATIC | MethodFlags::SYNCHRONIZED) && body.class_lock.is_none() {
+            return Err(Bailout::NoClassLock);
+        }
         let flow = ControlFlow::new(&code)?;
         for block in flow.blocks() {
             if matches!(code.decode(block.last)?.instruction, Instruction::Jsr(_) | Instruction::Ret(_)) {

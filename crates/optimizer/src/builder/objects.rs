@@ -49,7 +49,7 @@ impl Parser<'_, '_, '_> {
         let field = self.linked_field()?;
         self.check_not_null(self.peek(0))?;
         let object = self.pop();
-        Ok(self.emit.op(Op::LoadField(field), &[object], self.emit.graph.symbols.field_type(field)))
+        Ok(self.emit.load_field(object, field))
     }
 
     /// Pops a value to be stored, and says whether the store needs a write barrier.

@@ -11,7 +11,7 @@ use super::parser::Parser;
 use crate::emit::{DeadEnd, Emitter};
 
 /// With fewer runs than this, comparisons beat an indirect jump.
-const FEWEST_RUNS_IN_TABLE: usize = 5;
+const FEWEST_RUNS_IN_TABLE: usize = 4;
 /// How many entries a table may have for each run.
 const SPARSEST_TABLE: i64 = 8;
 /// The share of the traffic that earns a run a test of its own.
@@ -126,7 +126,7 @@ impl Emitter<'_, '_> {
             }
             return self.test_first(key, runs, index);
         }
-        if self.jump_through_table(key, runs) {
+        if self.cx.is_enabled("switches") && self.jump_through_table(key, runs) {
             return;
         }
         // Each run counts for something, which keeps the tree shallow whatever the profile.
@@ -167,7 +167,7 @@ impl Emitter<'_, '_> {
         let (first, last) = (runs[0], runs[runs.len() - 1]);
         // The table's bounds check serves the last run, and the first too if it goes to the same place.
         let inner = &runs[usize::from(first.target == last.target)..runs.len() - 1];
-        if runs.len() < FEWEST_RUNS_IN_TABLE || last.low - inner[0].low > SPARSEST_TABLE * inner.len() as i64 {
+        if inner.len() < FEWEST_RUNS_IN_TABLE || last.low - inner[0].low > SPARSEST_TABLE * inner.len() as i64 {
             return false;
         }
         let total = weight_of(runs);

@@ -77,7 +77,7 @@ impl<'a, 'vm> Emitter<'a, 'vm> {
             return None;
         }
         match (inst.op, &inst.args[..]) {
-            (Op::Unary(op), &[x]) => self.simplify_unary(op, x, inst.ty.kind),
+            (Op::Unary(op), &[x]) if inst.ty.kind != Kind::Hub => self.simplify_unary(op, x, inst.ty.kind),
             (Op::Binary(op), &[x, y]) => self.simplify_binary(op, x, y),
             (Op::Compare(condition), &[x, y]) => self.simplify_comparison(condition, x, y),
             (Op::Leaf(routine), operands) => self.simplify_leaf(routine, operands),

@@ -1,6 +1,6 @@
 //! Folds loads from constant objects, and questions that an object's type or origin answers.
 
-use cortado_ir::{ClassId, Constant, Detail, FieldId, Inst, Op, Reason, Symbols, Type, Value};
+use cortado_ir::{ClassId, Constant, Detail, Element, FieldId, Inst, Op, RawAccess, Reason, Symbols, Type, Value};
 
 use super::Emitter;
 
@@ -16,6 +16,18 @@ pub fn test_type(symbols: &Symbols, ty: Type, class: ClassId, null_passes: bool)
 }
 
 impl Emitter<'_, '_> {
+    pub fn load_field(&mut self, object: Value, field: FieldId) -> Value {
+        let symbols = &self.graph.symbols;
+        let (info, ty) = (&symbols[field], symbols.field_type(field));
+        if &*info.name != "referent" || &*symbols[info.holder].name != "java/lang/ref/Reference" {
+            return self.op(Op::LoadField(field), &[object], ty);
+        }
+        // Any collection may clear it, so the load must be neither moved nor merged with an earlier one.
+        let offset = Constant::Long(info.offset.into());
+        let address = [object, self.graph.constant(offset)];
+        self.op(Op::LoadRaw(RawAccess { element: Element::Ref, array: None, volatile: false }), &address, ty)
+    }
+
     pub(super) fn simplify_object_op(&mut self, inst: &Inst) -> Option<Value> {
         let &subject = inst.args.first()?;
         let ty = self.graph[subject].ty;

@@ -65,6 +65,8 @@ pub struct Calls {
     pub refusals: FxHashMap<(Position, Callee), Refusal>,
     /// The calls that take what is left over by an intrinsic or a chain of class tests, and so must not get another.
     side_paths: FxHashSet<(State, Callee)>,
+    /// The arguments with which each call was last offered to its intrinsic. It is offered again only if they change.
+    offered: FxHashMap<(State, Callee), Vec<(Value, Type)>>,
     /// Whether the `inline` pass is on its last turn, so that nothing may be put off.
     pub is_last_turn: bool,
 }
@@ -90,7 +92,7 @@ impl Emitter<'_, '_> {
     pub fn can_improve(&mut self, site: &CallSite) -> bool {
         match site.callee {
             Callee::Direct(target) => {
-                self.intrinsic_for(site, target).is_some() || self.inlinable(site, target, Stage::Inlining).is_some()
+                self.may_expand_now(site, target) || self.inlinable(site, target, Stage::Inlining).is_some()
             }
             Callee::Virtual(method) => self.dispatch_for(site, method, Stage::Inlining).is_some(),
             Callee::Runtime(_) => false,

@@ -18,9 +18,9 @@ const SMALL: u32 = 35;
 /// The most bytes of bytecode that a call may take in, by the least frequency that it must have.
 const ALLOWANCES: [(f32, u32); 4] = [(4.0, 600), (0.2, 325), (0.04, 100), (0.005, SMALL)];
 /// The number of IR values at which only small callees are still inlined.
-const FULL_GRAPH: usize = 5_000;
+const FULL_GRAPH: usize = 4_500;
 /// The number at which nothing is.
-const LARGEST_GRAPH: usize = 15_000;
+const LARGEST_GRAPH: usize = 10_000;
 /// The least frequency at which an exception's constructor is inlined.
 const FREQUENT_THROW: f32 = 0.04;
 const DEEPEST: usize = 24;
@@ -33,7 +33,7 @@ const MOST_RECURSIVE_COPIES: u32 = 2;
 /// The most machine code that a callee may already have been compiled to, for each byte of the allowance.
 const COMPILED_BYTES_PER_BYTE: u32 = 12;
 /// A callee is not even looked at if so large a share of it would have to be cold.
-const LEAST_WARM_SHARE: u32 = 4;
+const LEAST_WARM_SHARE: u32 = 3;
 
 impl Emitter<'_, '_> {
     /// The callee, if it should be inlined here.
@@ -71,7 +71,6 @@ impl Emitter<'_, '_> {
         if is_forced && copies <= MOST_RECURSIVE_COPIES {
             return self.analysed(target);
         }
-        // A small method that is met again is more often a shared wrapper than a true recursion.
         let most_copies = (RECURSION_BYTES / size).min(MOST_RECURSIVE_COPIES);
         require(copies <= most_copies && (copies == 0 || stage == Stage::Inlining), Reason::Recursive, most_copies)?;
         require(
@@ -88,13 +87,14 @@ impl Emitter<'_, '_> {
         let allowance = if self.has_telling_argument(site) { allowance * 3 / 2 } else { allowance };
         require(size <= allowance * LEAST_WARM_SHARE && stage == Stage::Inlining, Reason::CalleeTooLarge, allowance)?;
         let full = FULL_GRAPH as u32;
-        let room = full.saturating_sub(graph.values.len() as u32);
-        require(room > 0, Reason::CallerFull, full)?;
+        let affordable = allowance * full.saturating_sub(graph.values.len() as u32) * 2 / full;
+        require(size <= affordable * LEAST_WARM_SHARE, Reason::CallerFull, full)?;
+        let body = self.cx.body(&mut self.graph.symbols, target).ok_or((Reason::NoBody, 0))?;
+        let most_code = allowance * COMPILED_BYTES_PER_BYTE;
+        require(body.compiled_size <= most_code, Reason::CompiledLarge, most_code)?;
         let method = self.analysed(target)?;
         require(method.warm_size <= allowance, Reason::CalleeTooLarge, allowance)?;
-        require(method.warm_size <= allowance * room * 2 / full, Reason::CallerFull, full)?;
-        let most_code = allowance * COMPILED_BYTES_PER_BYTE;
-        require(method.body.compiled_size <= most_code, Reason::CompiledLarge, most_code)?;
+        require(method.warm_size <= affordable, Reason::CallerFull, full)?;
         Ok(method)
     }
 

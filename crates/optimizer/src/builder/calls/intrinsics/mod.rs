@@ -4,6 +4,7 @@
 //! exceptions and their messages are always the library's own.
 
 mod boxes;
+mod classes;
 mod copies;
 mod numbers;
 mod objects;
@@ -12,7 +13,7 @@ mod strings;
 
 use std::ops::{Deref, DerefMut};
 
-use cortado_ir::{Detail, MethodFlags, MethodId, Reason, TrapReason, Type, Value};
+use cortado_ir::{Detail, FieldId, MethodFlags, MethodId, Reason, TrapReason, Type, Value};
 
 use super::{CallSite, Exits};
 use crate::emit::{DeadEnd, Emitter};
@@ -57,7 +58,7 @@ impl DerefMut for Expansion<'_, '_, '_> {
 }
 
 impl Emitter<'_, '_> {
-    pub(super) fn intrinsic_for(&self, site: &CallSite, target: MethodId) -> Option<Intrinsic> {
+    fn intrinsic_for(&self, site: &CallSite, target: MethodId) -> Option<Intrinsic> {
         let info = &self.graph.symbols[target];
         let is_side_path = self.cx.calls.side_paths.contains(&(site.state, site.callee));
         if !info.flags.contains(MethodFlags::LIBRARY) || is_side_path || !self.cx.is_enabled("intrinsics") {
@@ -68,8 +69,17 @@ impl Emitter<'_, '_> {
             .or_else(|| objects::find(class, name, &info.descriptor))
             .or_else(|| copies::find(class, name, &info.descriptor).filter(|_| self.cx.is_enabled("copies")))
             .or_else(|| boxes::find(class, name, &info.descriptor).filter(|_| self.cx.optimizes("boxes")))
+            .or_else(|| classes::find(class, name, &info.descriptor))
             .or_else(|| raw_memory::find(class, name, &info.descriptor))
             .or_else(|| strings::find(class, name, &info.descriptor))
+    }
+
+    /// Whether there is an intrinsic that has yet to be offered the call with these arguments.
+    pub(super) fn may_expand_now(&mut self, site: &CallSite, target: MethodId) -> bool {
+        self.intrinsic_for(site, target).is_some() && {
+            let args = Vec::from_iter(site.args.iter().map(|&arg| (arg, self.graph[arg].ty)));
+            self.cx.calls.offered.insert((site.state, site.callee), args.clone()) != Some(args)
+        }
     }
 
     /// Says whether an intrinsic took the call's place.
@@ -89,6 +99,19 @@ impl Expansion<'_, '_, '_> {
     /// The receiver, if there is one, is argument zero.
     fn arg(&self, index: usize) -> Value {
         self.site.args[index]
+    }
+
+    /// The field with this name, of the class that declares the method.
+    fn receiver_field(&mut self, name: &str) -> Result<FieldId, Stop> {
+        let symbols = &mut self.emit.graph.symbols;
+        let holder = symbols[self.target].holder;
+        let fields = self.emit.cx.vm.instance_fields(symbols, holder);
+        fields.into_iter().find(|&field| &*symbols[field].name == name).ok_or(Stop::Declined)
+    }
+
+    /// Declines while the caller is still being parsed, so that the `inline` pass asks again with more known.
+    fn put_off(&self) -> Result<(), Stop> {
+        if self.cx.pass == "build" { Err(Stop::Declined) } else { Ok(()) }
     }
 
     /// Declines if a guard of an intrinsic has failed here before. Call it before emitting any.

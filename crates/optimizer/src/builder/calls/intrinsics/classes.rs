@@ -1,0 +1,102 @@
+//! The methods of `java.lang.Class` that libraries call in their inner loops, and reflective creation of arrays.
+
+use cortado_ir::{ClassId, ClassInfo, Condition, Constant, Element, Op, Type, UnaryOp, Value};
+
+use super::{Expanded, Expansion, Intrinsic, Stop};
+
+/// The hidden field in which the VM keeps the address of the hub of the class that a `Class` stands for.
+const HUB_FIELD: &str = "<hub>";
+const COMPONENT_FIELD: &str = "componentType";
+
+pub fn find(class: &str, name: &str, _descriptor: &str) -> Option<Intrinsic> {
+    Some(match (class, name) {
+        ("java/lang/Class", "isInstance") => is_instance,
+        ("java/lang/Class", "cast") => cast,
+        ("java/lang/Class", "isAssignableFrom") => is_assignable_from,
+        ("java/lang/Class", "isArray") => is_array,
+        ("java/lang/Class", "isInterface") => |call| ask_of_class(call, |class| class.is_interface),
+        ("java/lang/Class", "isPrimitive") => |call| ask_of_class(call, |_| false),
+        ("java/lang/reflect/Array", "newArray") => new_array,
+        _ => return None,
+    })
+}
+
+impl Expansion<'_, '_, '_> {
+    /// The class that a constant `java.lang.Class` stands for.
+    fn constant_class(&self, mirror: Value) -> Result<ClassId, Stop> {
+        match self.graph.as_constant(self.graph.unnarrowed(mirror)) {
+            Some(Constant::Object(object)) => self.graph.symbols[object].mirror_of.ok_or(Stop::Declined),
+            _ => Err(Stop::Declined),
+        }
+    }
+}
+
+fn is_instance(call: &mut Expansion<'_, '_, '_>) -> Expanded {
+    let (mirror, object) = (call.arg(0), call.arg(1));
+    let hub = match call.mirrored_hub(mirror) {
+        Some(hub) => hub,
+        None => {
+            // The other passes may yet show that the class is a constant.
+            call.put_off()?;
+            let field = call.receiver_field(HUB_FIELD)?;
+            let address = call.load_field(mirror, field);
+            call.op(Op::Unary(UnaryOp::ZeroExtend), &[address], Type::HUB)
+        }
+    };
+    Ok(Some(call.op(Op::InstanceOf { null_passes: false }, &[object, hub], Type::INT)))
+}
+
+fn cast(call: &mut Expansion<'_, '_, '_>) -> Expanded {
+    let (class, object) = (call.constant_class(call.arg(0))?, call.arg(1));
+    call.may_guard()?;
+    let passes = call.instance_of(object, class, true);
+    let (proof, ty) = (call.require(passes)?, call.graph.symbols.tested_type(class));
+    Ok(Some(call.narrow(object, ty, proof)))
+}
+
+fn is_assignable_from(call: &mut Expansion<'_, '_, '_>) -> Expanded {
+    let (to, from) = (call.constant_class(call.arg(0))?, call.constant_class(call.arg(1))?);
+    let is_assignable = call.graph.symbols.is_subtype(from, to);
+    Ok(Some(call.boolean(is_assignable)))
+}
+
+fn is_array(call: &mut Expansion<'_, '_, '_>) -> Expanded {
+    let (mirror, field) = (call.arg(0), call.receiver_field(COMPONENT_FIELD)?);
+    let component = call.load_field(mirror, field);
+    Ok(Some(call.is_not_null(component)))
+}
+
+fn ask_of_class(call: &mut Expansion<'_, '_, '_>, question: fn(&ClassInfo) -> bool) -> Expanded {
+    let answer = question(&call.graph.symbols[call.constant_class(call.arg(0))?]);
+    Ok(Some(call.boolean(answer)))
+}
+
+/// `(component, length)`, for a constant class or for the idiom `array.getClass().getComponentType()`.
+fn new_array(call: &mut Expansion<'_, '_, '_>) -> Expanded {
+    let (component, length) = (call.arg(0), call.arg(1));
+    call.may_guard()?;
+    let (hub, ty) = match call.constant_class(component) {
+        Ok(class) => {
+            let array = call.emit.cx.vm.array_class(&mut call.emit.graph.symbols, Element::Ref, Some(class));
+            let array = array.ok_or(Stop::Declined)?;
+            (call.hub(array), Type::exactly(array))
+        }
+        Err(_) => hub_of_model_array(call, component).ok_or(Stop::Declined)?,
+    };
+    let is_valid = call.compare_with(Condition::Ge, length, 0);
+    let (proof, state) = (call.require(is_valid)?, call.emit.state_before(call.site));
+    let allocation = call.inst(Op::NewArray(Element::Ref), &[hub, length], ty).with_state(state).depending_on(proof);
+    Ok(Some(call.emit.emit(allocation)))
+}
+
+/// If `component` was read from the class of an array of references, that array's hub and type.
+fn hub_of_model_array(call: &mut Expansion<'_, '_, '_>, component: Value) -> Option<(Value, Type)> {
+    let graph = &*call.graph;
+    let load = &graph[graph.unnarrowed(component)];
+    let Op::LoadField(field) = load.op else { return None };
+    let mirror = (&*graph.symbols[field].name == COMPONENT_FIELD).then_some(load.args[0])?;
+    let hub = call.mirrored_hub(mirror)?;
+    let graph = &*call.graph;
+    let model = (graph[hub].op == Op::LoadHub).then(|| graph[graph[hub].args[0]].ty)?;
+    graph.symbols[model.class?].element_class.map(|_| (hub, model.not_null()))
+}
