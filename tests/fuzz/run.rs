@@ -25,8 +25,8 @@ const MAX_SECONDS: u64 = if cfg!(debug_assertions) { 30 } else { 5 };
 /// For a run that is stuck without spinning.
 const MAX_WALL_SECONDS: u32 = 120;
 
-const PAUSE: Duration = Duration::from_micros(400);
-const MAX_PAUSES: u32 = 200;
+const PAUSE: Duration = Duration::from_micros(600);
+const MAX_PAUSES: u32 = 60;
 
 /// What is done to these when they are inlined is the same in every program, and is not counted.
 const HASHING_METHODS: [&str; 4] = ["Main.note", "Main.glance", "Main.stir", "Main.some"];

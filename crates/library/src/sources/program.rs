@@ -31,6 +31,8 @@ impl From<&OsStr> for Target {
     fn from(text: &OsStr) -> Self {
         match Path::new(text).extension().and_then(OsStr::to_str) {
             Some("j") => Self::Jasmin(text.into()),
+            // Unless there is such a file, this is a class called `J`.
+            Some("J") if Path::new(text).is_file() => Self::Jasmin(text.into()),
             Some("java") => Self::Java(text.into()),
             Some("class") => Self::Class(text.into()),
             Some("jar") => Self::Jar(text.into()),
