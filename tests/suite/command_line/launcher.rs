@@ -6,7 +6,7 @@ use cortado_library::sources::Jdk;
 
 use super::{Desk, assert_mentions};
 use crate::plan::{Outcome, Plan, add_functions};
-use crate::support::jdks;
+use crate::support::{jdks, project};
 
 const ECHO: &str = r#"
 package shop;
@@ -35,7 +35,9 @@ fn part(name: &str) -> String {
 fn runs_with_no_jdk() -> Outcome {
     let desk = Desk::new();
     assert_eq!(desk.output("%/benches/startup/Hello.j"), "Hello, world\n");
-    desk.output("asm %/benches/startup/Hello.j -d out");
+    fs::copy(project("benches/startup/Hello.j"), desk.path("HELLO.J"))?;
+    assert_eq!(desk.output("HELLO.J"), "Hello, world\n");
+    desk.output("asm HELLO.J -d out");
     assert_eq!(desk.output("run -cp out Hello"), "Hello, world\n");
     let run = desk.run("-XX:+UseZGC out/Hello.class");
     assert_eq!((run.stdout.as_str(), run.stderr.lines().count()), ("Hello, world\n", 1));

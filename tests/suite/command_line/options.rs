@@ -10,7 +10,8 @@ pub fn add_to(plan: &mut Plan) {
 fn help_has_examples() -> Outcome {
     let desk = Desk::new();
     assert_mentions(&desk.output("--help"), &["Examples:", "cortado -jar app.jar"]);
-    assert_mentions(&desk.output("run --help"), &["--tier", "-Xmx64m"]);
+    assert_mentions(&desk.output("run --help"), &["Run a program;", "--tier", "-Xmx64m"]);
+    assert_mentions(&desk.output("help layout"), &["Print the layout", "[CLASS]..."]);
     assert_mentions(&desk.output("completions bash"), &["--dont-inline"]);
     assert_mentions(&desk.run("-version").stderr, &["embedded library"]);
     desk.refuses("", 2, &["Usage:"]);

@@ -52,9 +52,12 @@ pub fn rewrite(grammar: &clap::Command, arguments: Vec<OsString>) -> Result<Vec<
     let Some(first) = arguments.first() else { return Ok(arguments) };
     let named = grammar.find_subcommand(first);
     let asks_about_cortado = ["help", "--help", "-h", "--version", "-V"].iter().any(|word| first == word);
-    let runs_a_program = |command: &&clap::Command| command.get_arguments().any(|it| it.get_id() == "program");
-    let command = named.or_else(|| grammar.find_subcommand("run")).filter(runs_a_program);
-    let Some(command) = command.filter(|_| !asks_about_cortado) else { return Ok(arguments) };
+    let command = named.or_else(|| grammar.find_subcommand("run")).filter(|_| !asks_about_cortado);
+    let Some(mut command) = command.cloned() else { return Ok(arguments) };
+    command.build();
+    if !command.get_arguments().any(|argument| argument.get_id() == "program") {
+        return Ok(arguments);
+    }
 
     let mut rest = Rest { waiting: arguments.into_iter().skip(named.iter().len()).collect(), expanded: 0 };
     let mut rewritten = vec![OsString::from(command.get_name())];
@@ -69,7 +72,7 @@ pub fn rewrite(grammar: &clap::Command, arguments: Vec<OsString>) -> Result<Vec<
             wants_version = true;
         } else if let Some(mut option) = translate(argument)? {
             // Joined to its option, a value cannot be taken for anything else.
-            if takes_value(command, &option)
+            if takes_value(&command, &option)
                 && let Some(value) = rest.next()?
             {
                 option.extend([OsStr::new("="), &value]);

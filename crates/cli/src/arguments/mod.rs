@@ -28,6 +28,8 @@ Examples:
 /// A small JVM that shows its work
 #[derive(Debug, Parser)]
 #[command(name = "cortado", version, after_help = EXAMPLES, args_override_self = true)]
+// Only the command that is used has its options declared, which shortens every start.
+#[command(defer = true)]
 pub enum Command {
     /// Run a program; the word `run` may be left out
     #[command(after_help = EXAMPLES)]
@@ -42,7 +44,7 @@ pub enum Command {
     #[command(after_help = BENCH_EXAMPLES)]
     Bench(Bench),
     /// Print the layout of objects
-    #[command(after_help = LAYOUT_EXAMPLES, mut_arg("arguments", |it| it.value_name("CLASS").help(LAYOUT_CLASSES)))]
+    #[command(after_help = LAYOUT_EXAMPLES)]
     Layout(Layout),
     /// Run a program and report what filled the heap, and duplicate strings
     #[command(after_help = HEAP_EXAMPLES)]

@@ -31,7 +31,7 @@ Examples:
   cortado bench --tiers optimized --without escape examples/jmh/CloneBench.java local
   cortado bench --format json --html charts.html examples/jmh/GetterBench.java > results.json";
 
-pub const LAYOUT_CLASSES: &str = "The classes to lay out [default: those in the program's file]";
+const LAYOUT_CLASSES: &str = "The classes to lay out [default: those in the program's file]";
 
 pub const LAYOUT_EXAMPLES: &str = "\
 Examples:
@@ -158,6 +158,7 @@ pub enum BenchFormat {
 }
 
 #[derive(Debug, Args)]
+#[command(mut_arg("arguments", |it| it.value_name("CLASS").help(LAYOUT_CLASSES)))]
 pub struct Layout {
     #[command(flatten)]
     pub format: Formatted,

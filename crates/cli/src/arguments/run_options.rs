@@ -14,7 +14,7 @@ use cortado_runtime::{Options, Stress, Tier};
 const MIN_HEAP: usize = 2 << 20;
 const STACK_SIZES: std::ops::RangeInclusive<usize> = 128 << 10..=1 << 30;
 
-/// A program, its arguments, and the VM to run it on.
+// A program, its arguments, and the VM to run it on. A doc comment here would become every command's help.
 #[derive(Clone, Debug, Args)]
 #[command(next_help_heading = "Running the program")]
 pub struct Invocation {

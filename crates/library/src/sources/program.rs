@@ -29,7 +29,11 @@ pub enum Target {
 /// A file, if it has one of the four extensions, and otherwise a class.
 impl From<&OsStr> for Target {
     fn from(text: &OsStr) -> Self {
-        match Path::new(text).extension().and_then(OsStr::to_str) {
+        let path = Path::new(text);
+        // `a.Jar` is a class, unless there is such a file.
+        let lower = path.extension().map(OsStr::to_ascii_lowercase);
+        let extension = lower.filter(|lower| path.extension() == Some(lower) || path.is_file());
+        match extension.as_deref().and_then(OsStr::to_str) {
             Some("j") => Self::Jasmin(text.into()),
             // Unless there is such a file, this is a class called `J`.
             Some("J") if Path::new(text).is_file() => Self::Jasmin(text.into()),
