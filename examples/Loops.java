@@ -21,6 +21,18 @@ public class Loops {
         return (x & 1) == 1 ? cube : x;
     }
 
+    static int scaleOrSquare(Settings settings, int x) {
+        return x % 3 == 0 ? settings.scale * settings.scale : settings.scale + x;
+    }
+
+    static long checksum(long count) {
+        long sum = 0;
+        for (long i = 0; i < count; i++) {
+            sum += i ^ (i >> 3);
+        }
+        return sum;
+    }
+
     static int triple(int n) {
         int sum = 0;
         for (int i = 0; i < n; i++) {
@@ -78,6 +90,7 @@ public class Loops {
             differences(values, out);
             total += scaledSum(out, settings) + mix(values, round % 5, 190);
             total += cubeIfOdd(round) + triple(round % 50) + digitSum(round);
+            total += scaleOrSquare(settings, round) + checksum(100 + round % 7);
         }
         System.out.println(total);
     }

@@ -104,6 +104,7 @@ pub const PASSES: &[Pass] = &[
     Pass::on_loops("unroll-fully", loops::unroll_fully::run, "write out every iteration of a short loop with a constant count"),
     Pass::on_loops("hoist", motion::hoist::run, "move invariant arithmetic, loads and guards out of loops"),
     Pass::new("sink", motion::sink::run, "move work into the branch that uses it"),
+    Pass::new("factor", motion::factor::run, "do once what both sides of a branch begin with"),
     Pass::on_loops("induction", loops::induction::run, "merge counters, and compute the results of loops that only count"),
     Pass::on_loops("strip-mine", loops::strip_mine::run, "run a loop with a long counter in strips that an int counts"),
     Pass::on_loops("unswitch", loops::unswitch::run, "make two loops of one that branches on an invariant").after(&["hoist"]),
@@ -139,12 +140,12 @@ const PIPELINE: &[&[&str]] = &[
     &["escape", "boxes", "loads"], CLEAN_UP, &["object-inlining", "copies", "dead-stores"], CLEAN_UP,
 
     // Loops and code motion
-    &["hoist", "induction", "unswitch"], CLEAN_UP,
+    &["factor", "hoist", "induction", "unswitch"], CLEAN_UP,
     &["hoist", "unswitch", "hoist", "strip-mine", "range-checks", "hoist", "peel"], CLEAN_UP,
     &["loads", "hoist", "polls", "dead-stores", "promote", "sink", "split-range"], CLEAN_UP,
     &["selects"], CLEAN_UP,
     &["polls", "vectorize", "unroll"], CLEAN_UP,
-    &["sink", "rotate"], CLEAN_UP,
+    &["loads", "sink", "rotate"], CLEAN_UP,
 
     // Lowering
     &["strength", "simplify-flow", "fold", "value-numbering", "dead-code"],

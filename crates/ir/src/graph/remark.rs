@@ -77,6 +77,7 @@ reasons! {
     LoopBetFailed = "loop-bet-failed", declined, "a check that was moved ahead of this loop has failed before";
     Sunk = "sunk", applied, "moved this `{}` to the path that uses it";
     WrittenBeforeUse = "written-before-use", declined, "this `{}` cannot wait for its use, because a write comes between";
+    Factored = "factored", applied, "moved this `{}` ahead of the branch, because both sides need it";
     NotCounted = "not-counted", declined, "the loop has no int counter that takes constant steps towards a fixed limit";
     ColdLoop = "cold-loop", declined, "the loop seldom runs";
     FewIterations = "few-iterations", declined, "the loop turns only about {} times once it is entered";

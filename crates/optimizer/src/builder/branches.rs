@@ -10,6 +10,8 @@ use crate::emit::{DeadEnd, RARE};
 
 /// How often a branch must have run before its profile is worth a bet.
 const LEAST_EVIDENCE: u64 = 20;
+/// How often a loop that has not run yet, such as the second in a method that got hot in its first, is taken to turn.
+const UNSEEN_TRIPS: f32 = 64.0;
 
 impl Parser<'_, '_, '_> {
     /// `targets` are where control goes if the branch is taken, and if it is not.
@@ -48,7 +50,11 @@ impl Parser<'_, '_, '_> {
             }
             return DeadEnd;
         }
-        let probability = (counts[0] as f32 + 0.5) / (total as f32 + 1.0);
+        let weights = [0, 1].map(|side| {
+            let has_yet_to_end = counts[1 - side] == 0 && self.is_loop_test(targets[sides[side]], targets[sides[1 - side]]);
+            counts[side] as f32 + if has_yet_to_end { UNSEEN_TRIPS / 2.0 } else { 0.5 }
+        });
+        let probability = weights[0] / (weights[0] + weights[1]);
         for (block, side) in
             self.emit.fork(test, probability.clamp(RARE / 10.0, 1.0 - RARE / 10.0)).into_iter().zip(sides)
         {

@@ -68,31 +68,18 @@ fn merge_variables(graph: &mut Graph, cx: &mut Context<'_>, body: &Body<'_>) -> 
     true
 }
 
-/// What each iteration adds to a variable.
-enum Step {
-    Constant(i64),
-    Invariant(BinaryOp, Value),
-}
+/// What each iteration adds to a variable, or subtracts from it.
+type Step = (BinaryOp, Value);
 
 fn plan_removal(graph: &Graph, body: &Body<'_>) -> Verdict<(Counted, Vec<Step>)> {
     let counted = Counted::of(graph, body).map_err(|_| Refusal::NothingToDo)?;
     let is_idle = |(_, inst): (_, Value)| {
         inst == counted.test || matches!(graph[inst].op, Op::Poll | Op::Jump) || !graph.effects(inst).is_required()
     };
-    if graph[counted.test].op != Op::Branch || !body.is_innermost(graph) || !body.insts(graph).all(is_idle) {
+    if !body.is_innermost(graph) || !body.insts(graph).all(is_idle) {
         return Err(Refusal::NothingToDo);
     }
-    let variables = graph[body.header].params.iter().zip(body.next_values(graph));
-    let steps = variables.map(|(&param, &next)| match (graph[next].op, &graph[next].args[..]) {
-        _ if !graph.kind(param).is_integer() => None,
-        (Op::Binary(op @ (BinaryOp::Add | BinaryOp::Sub)), &[x, y]) if x == param && body.is_invariant(y) => {
-            Some(Step::Invariant(op, y))
-        }
-        (Op::Binary(BinaryOp::Add), &[x, y]) if y == param && body.is_invariant(x) => {
-            Some(Step::Invariant(BinaryOp::Add, x))
-        }
-        _ => body.step(param).map(Step::Constant),
-    });
+    let steps = graph[body.header].params.iter().map(|&param| body.invariant_step(graph, param));
     let steps = steps.collect::<Option<_>>().ok_or(Refusal::NothingToDo)?;
     if counted.provisos.is_empty() { Ok((counted, steps)) } else { Err(Refusal::Because(Reason::CounterMayWrap)) }
 }
@@ -103,12 +90,9 @@ fn remove(graph: &mut Graph, cx: &mut Context<'_>, body: &Body<'_>, counted: &Co
     let trips = gate.steps_across(&counted.gap, counted.rate);
     let trips = gate.sum(&trips, Kind::Long);
     let trips = gate.emit.binary_with(BinaryOp::Max, trips, 0);
-    for (index, step) in steps.iter().enumerate() {
+    for (index, &(op, step)) in steps.iter().enumerate() {
         let trips = gate.emit.convert(trips, gate.emit.graph.kind(gate.values[index]));
-        let (op, total) = match *step {
-            Step::Constant(step) => (BinaryOp::Add, gate.emit.binary_with(BinaryOp::Mul, trips, step)),
-            Step::Invariant(op, step) => (op, gate.emit.binary(BinaryOp::Mul, trips, step)),
-        };
+        let total = gate.emit.binary(BinaryOp::Mul, trips, step);
         gate.values[index] = gate.emit.binary(op, gate.values[index], total);
     }
     gate.close();

@@ -13,7 +13,7 @@
 //! interpreter runs the loop, and throws in the right iteration if at all. The next compilation leaves the loop's
 //! checks to `split-range`. Any guard that compares such values is treated alike, and a branch if no check is needed.
 
-use cortado_ir::{Block, Graph, Inst, Op, Reason, TrapReason, Type, Value};
+use cortado_ir::{Block, Graph, Op, Reason, TrapReason, Value};
 
 use super::analysis::{Body, Comparison, Counted, Linear, Nest, Refusal, Verdict};
 use super::edit::{Gate, decide};
@@ -93,9 +93,7 @@ fn plan(
     block: Block,
     guard: Value,
 ) -> Verdict<Check> {
-    let (Op::Guard { expect, .. }, false) = (graph[guard].op, guard == counted.test) else {
-        return Err(Refusal::NothingToDo);
-    };
+    let Op::Guard { expect, .. } = graph[guard].op else { return Err(Refusal::NothingToDo) };
     let slacks = Comparison::of(graph, body, guard, expect).and_then(|comparison| comparison.slacks());
     let slacks = slacks.ok_or(Refusal::Because(Reason::UnsteadyIndex))?;
     if !body.always_runs(block) {
@@ -103,7 +101,7 @@ fn plan(
     }
     body.turns_at_least(LEAST_TRIPS)?;
     body.state_for_bet(graph, cx, TrapReason::LoopLimit)?;
-    Ok(Check { guard, slacks, follows_test: counted.precedes(graph, body, block, guard) })
+    Ok(Check { guard, slacks, follows_test: counted.precedes(body, block) })
 }
 
 fn check_ahead(mut gate: Gate<'_, '_>, counted: &Counted, checks: &[Check]) {
@@ -125,13 +123,7 @@ fn check_ahead(mut gate: Gate<'_, '_>, counted: &Counted, checks: &[Check]) {
         }
     }
     required.retain(|sum| !sum.is_never_negative(gate.emit.graph));
-    let state = gate.state();
-    for sum in required {
-        let holds = gate.not_negative(&sum);
-        let guard = Op::Guard { expect: true, reason: TrapReason::LoopLimit };
-        gate.emit
-            .graph
-            .append(gate.emit.block, Inst::new(guard, &[holds], Type::VOID, body.position).with_state(state));
-    }
+    let conditions: Vec<Value> = required.iter().map(|sum| gate.not_negative(sum)).collect();
+    gate.bet_on(&conditions);
     gate.close();
 }

@@ -8,7 +8,7 @@
 //! The copies keep every check and early exit, and the original stays to run the test that fails. The indices become
 //! constants, which is what lets escape analysis keep a small array in registers.
 
-use cortado_ir::{Detail, Graph, Op, Reason};
+use cortado_ir::{Detail, Graph, Reason};
 
 use super::analysis::{Body, Counted, Refusal, Verdict};
 use super::edit::{Changes, Gate, decide, transform_innermost};
@@ -23,7 +23,7 @@ pub fn run(graph: &mut Graph, cx: &mut Context<'_>) -> bool {
 }
 
 fn plan(graph: &Graph, _: &Context<'_>, body: &Body<'_>) -> Verdict<(Counted, i64)> {
-    let is_fixed = |counted: &Counted| counted.gap.as_constant().is_some() && graph[counted.test].op == Op::Branch;
+    let is_fixed = |counted: &Counted| counted.gap.as_constant().is_some();
     let counted = Counted::of(graph, body).ok().filter(is_fixed).ok_or(Refusal::NothingToDo)?;
     let trips = counted.most_trips(graph).ok_or(Refusal::NothingToDo)?;
     if trips > MOST_TRIPS {
@@ -41,8 +41,6 @@ fn apply(graph: &mut Graph, cx: &mut Context<'_>, body: &Body<'_>, (counted, tri
     (0..trips).for_each(|_| gate.copy_iteration(&changes));
     gate.close();
     decide(graph, counted.block, counted.test, !counted.stay);
-    for &block in body.blocks {
-        graph.retain_insts(block, |graph, inst| graph[inst].op != Op::Poll);
-    }
+    body.drop_polls(graph);
     cx.remark(graph, body.position, Reason::UnrolledFully, &[Detail::Number(trips)]);
 }

@@ -99,16 +99,21 @@ impl<'a> Body<'a> {
         (self.contains(yes.target) != self.contains(no.target)).then(|| self.contains(yes.target))
     }
 
-    /// The ways out that every iteration passes, each with its block and the outcome that stays. A loop that has never
-    /// been seen to end has guards in their place.
+    /// The branches that every iteration makes and that may leave the loop, each with the outcome that stays.
     pub fn exit_tests<'g>(&'g self, graph: &'g Graph) -> impl Iterator<Item = (Block, Value, bool)> + 'g {
-        let has_exit = self.nest.loops.exits(graph, self.id).next().is_some();
-        self.insts(graph).filter(|&(block, _)| self.always_runs(block)).filter_map(move |(block, inst)| {
-            match graph[inst].op {
-                Op::Guard { expect, reason: TrapReason::UntakenBranch } if !has_exit => Some((block, inst, expect)),
-                _ => Some((block, inst, self.staying_outcome(graph, block, inst)?)),
-            }
-        })
+        let made = self.insts(graph).filter(|&(block, _)| self.always_runs(block));
+        made.filter_map(|(block, inst)| Some((block, inst, self.staying_outcome(graph, block, inst)?)))
+    }
+
+    /// If each iteration adds a value from outside the loop to a parameter of the header, or subtracts one, which and what.
+    pub fn invariant_step(&self, graph: &Graph, param: Value) -> Option<(BinaryOp, Value)> {
+        let next = &graph[self.next_values(graph)[self.index_of(param)?]];
+        let (op, step) = match (next.op, &next.args[..]) {
+            (Op::Binary(op @ (BinaryOp::Add | BinaryOp::Sub)), &[x, y]) if x == param => (op, y),
+            (Op::Binary(BinaryOp::Add), &[x, y]) if y == param => (BinaryOp::Add, x),
+            _ => return None,
+        };
+        (graph.kind(param).is_integer() && self.is_invariant(step)).then_some((op, step))
     }
 
     /// Whether no cycle of any sort lies within an iteration.
@@ -116,6 +121,10 @@ impl<'a> Body<'a> {
         let repeats = |from, to| to != self.header && self.contains(to) && self.nest.cfg.is_retreating(from, to);
         self.nest.loops[self.id].is_innermost
             && !self.blocks.iter().any(|&block| graph.successors(block).any(|target| repeats(block, target)))
+    }
+
+    pub fn drop_polls(&self, graph: &mut Graph) {
+        self.blocks.iter().for_each(|&block| graph.retain_insts(block, |graph, inst| graph[inst].op != Op::Poll));
     }
 
     /// Roughly how many machine instructions it takes.

@@ -8,7 +8,7 @@ use super::linear::{INT_MAX, Linear};
 use super::refusal::{Refusal, Verdict};
 
 pub struct Counted {
-    /// A branch that every iteration makes or, if the loop has never been seen to end, the guard in its place.
+    /// A branch that every iteration makes.
     pub test: Value,
     pub block: Block,
     /// The outcome of the test that stays in the loop.
@@ -64,13 +64,9 @@ impl Counted {
         self.provisos.is_empty().then(|| (self.gap.range(graph).1.max(0) + self.rate - 1) / self.rate)
     }
 
-    /// Whether an iteration reaches the instruction only after passing the test.
-    pub fn precedes(&self, graph: &Graph, body: &Body<'_>, block: Block, inst: Value) -> bool {
-        if block != self.block {
-            return body.nest.dominators.dominates(self.block, block);
-        }
-        !graph[self.test].op.is_terminator()
-            && graph[block].insts.iter().find(|&&first| first == inst || first == self.test) != Some(&inst)
+    /// Whether an iteration reaches the block only after passing the test.
+    pub fn precedes(&self, body: &Body<'_>, block: Block) -> bool {
+        block != self.block && body.nest.dominators.dominates(self.block, block)
     }
 
     /// At most what a falling slack comes to in the last iteration that passes the test, and exactly that if the rate
@@ -98,6 +94,6 @@ impl Counted {
             Comparison::of(graph, body, inst, outcome).is_some_and(|comparison| comparison.alternatives().any(holds))
         };
         let outcome = [true, false].into_iter().find(is_certain)?;
-        (self.provisos.is_empty() && self.precedes(graph, body, block, inst)).then_some(outcome)
+        (self.provisos.is_empty() && self.precedes(body, block)).then_some(outcome)
     }
 }

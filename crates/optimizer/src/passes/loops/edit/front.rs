@@ -151,7 +151,7 @@ impl Gate<'_, '_> {
 /// Notes that front loops leave the loop only about `trips` iterations, so that no pass spends more code on it.
 pub fn leave_remainder(graph: &mut Graph, body: &Body<'_>, test: Value, trips: f32) {
     graph[body.header].is_settled = true;
-    if let Some(block) = body.nest.placement.block(test).filter(|_| graph[test].op == Op::Branch) {
+    if let Some(block) = body.nest.placement.block(test) {
         // The back edge may by now lead to a new header, so it is the exit that is recognised.
         let leaves = |target| body.nest.cfg.is_reachable(target) && !body.contains(target);
         for edge in &mut graph[block].edges {

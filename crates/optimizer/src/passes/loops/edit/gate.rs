@@ -1,6 +1,6 @@
 //! The way into a loop, held open so that code can be added to it.
 
-use cortado_ir::{BinaryOp, Block, Condition, Edge, Graph, Inst, Kind, Op, State, Type, Value, Values};
+use cortado_ir::{BinaryOp, Block, Condition, Edge, Graph, Inst, Kind, Op, State, TrapReason, Type, Value, Values};
 
 use crate::context::Context;
 use crate::emit::Emitter;
@@ -79,6 +79,16 @@ impl<'a, 'vm> Gate<'a, 'vm> {
         let (body, values) = (self.body, &self.values);
         let state = self.emit.graph[body.header].state?;
         Some(self.emit.graph.map_state(state, &mut |value| body.index_of(value).map_or(value, |index| values[index])))
+    }
+
+    /// Leaves the loop to the interpreter unless all the conditions hold.
+    pub fn bet_on(&mut self, conditions: &[Value]) {
+        let state = self.state();
+        for &condition in conditions {
+            let guard =
+                self.emit.inst(Op::Guard { expect: true, reason: TrapReason::LoopLimit }, &[condition], Type::VOID);
+            self.emit.emit(guard.with_state(state));
+        }
     }
 
     pub fn plus(&mut self, x: Value, constant: i64) -> Value {
