@@ -166,6 +166,7 @@ impl Checker<'_> {
             }
             Op::Blend(_) => matches!((args.first(), result), (Some(&x @ Vector(compared)), Vector(lane))
                 if compared.size() == lane.size() && args == [x, x, result, result]),
+            Op::AnyLane(_) => matches!(args[..], [x @ Vector(_), y] if x == y && result == Int),
             Op::Reduce(_) => matches!(args[..], [Vector(lane)] if result == lane.kind()),
             Op::Guard { .. } | Op::Branch | Op::Switch => is(&[Int], Void),
             Op::LoadField(field) => is(&[Ref], field_kind(field)),

@@ -116,6 +116,8 @@ pub const PASSES: &[Pass] = &[
     Pass::on_loops("vectorize", loops::vectorize::run, "run array loops and integer reductions on 128-bit vectors")
         .after(&["split-range"]),
     Pass::on_loops("unroll", loops::unroll::run, "run several iterations for each test").after(&["vectorize"]),
+    Pass::on_loops("reassociate", loops::reassociate::run, "add up an iteration's terms apart from the running total")
+        .after(&["unroll"]),
     Pass::on_loops("rotate", loops::rotate::run, "move a loop's test to its bottom").after(&["unroll"]),
 
     // Lowering
@@ -141,11 +143,11 @@ const PIPELINE: &[&[&str]] = &[
 
     // Loops and code motion
     &["factor", "hoist", "induction", "unswitch"], CLEAN_UP,
-    &["hoist", "unswitch", "hoist", "strip-mine", "range-checks", "hoist", "peel"], CLEAN_UP,
-    &["loads", "hoist", "polls", "dead-stores", "promote", "sink", "split-range"], CLEAN_UP,
+    &["hoist", "unswitch", "hoist", "strip-mine", "peel"], CLEAN_UP,
+    &["loads", "hoist", "range-checks", "hoist", "polls", "dead-stores", "promote", "sink", "split-range"], CLEAN_UP,
     &["selects"], CLEAN_UP,
     &["polls", "vectorize", "unroll"], CLEAN_UP,
-    &["loads", "sink", "rotate"], CLEAN_UP,
+    &["loads", "reassociate", "sink", "rotate"], CLEAN_UP,
 
     // Lowering
     &["strength", "simplify-flow", "fold", "value-numbering", "dead-code"],

@@ -165,11 +165,31 @@ public class LoopShapes {
         return sum;
     }
 
+    static long runningTotal(int[] a, Box box, int from, int to, int k) {
+        int sum = k;
+        try {
+            for (int i = from; i < to; i++) {
+                sum = sum + 5000 / (i - 3 * k) - a[i];
+            }
+        } catch (ArithmeticException e) {
+            return ~sum;
+        }
+        return sum;
+    }
+
+    static long unknownStep(int[] a, Box box, int from, int to, int k) {
+        for (int i = from; i < to && ++a[i] % 512 != 0; i += k % 3) {
+            box.next.value ^= i;
+        }
+        return box.next.value;
+    }
+
     public static void main(String[] args) {
         Loop[] loops = {LoopShapes::specialCase, LoopShapes::firstAndLast, LoopShapes::twoHalves,
             LoopShapes::stepsOverItsCase, LoopShapes::firstTimeFlag, LoopShapes::invariantBranches, LoopShapes::chain,
             LoopShapes::severalExits, LoopShapes::testAtBottom, LoopShapes::endsMeet, LoopShapes::onlyCounts,
-            LoopShapes::remainders, LoopShapes::shortAndFixed, LoopShapes::catchesInside, LoopShapes::longCounter};
+            LoopShapes::remainders, LoopShapes::shortAndFixed, LoopShapes::catchesInside, LoopShapes::longCounter,
+            LoopShapes::runningTotal, LoopShapes::unknownStep};
         int[][] ranges = {{0, 0}, {9, 2}, {4, 5}, {1, 9}, {1, 10}, {3, 64}, {1, LENGTH}, {-1, 50}, {50, LENGTH + 1},
             {MAX - 40, MAX}, {MAX - 41, MAX - 1}, {MIN + 3, MIN + 40}, {MAX, MIN + 1}};
         Box box = new Box();

@@ -75,6 +75,13 @@ public class VectorLoops {
         (x, from, to, k) -> { int r = k; for (int i = from; i < to; i++) x.i[i] = r += x.i[i]; return r; },
         (x, from, to, k) -> { int r = 0, q = -1; for (int i = from; i < to; i++) { r ^= x.i[i]; q += r; } return q; },
         (x, from, to, k) -> { int r = 0; for (int i = from; i < to; i++) r = x.i[i] += k; return r; },
+        (x, from, to, k) -> { long r = k; for (int i = from; i < to; i++) if (x.s[i] > k) r += i; return r; },
+        (x, from, to, k) -> { long r = k; for (int i = from; i < to; i++) r += x.i[i] & 0xffffffffL; return r; },
+        (x, from, to, k) -> { int i = from; while (i < to && x.b[i] != (byte) (x.b[110] + k - 16)) i++; return i; },
+        (x, from, to, k) -> { int i = from; while (i < to && x.b[i] != x.b[120] + 256 * (k - 16)) i++; return i; },
+        (x, from, to, k) -> { int i = to - 1; while (i >= from && x.c[i] != x.c[k + 5]) i--; return i; },
+        (x, from, to, k) -> { int i = from; while (i < to && !(x.d[i] > 3.0e8 - k * 1e5)) i++; return i; },
+        (x, from, to, k) -> { int i = from; while (i < to && x.l[i] != x.l[120]) x.i[i++] = k; return i; },
         (x, from, to, k) -> { double r = k; for (int i = from; i < to; i++) r += x.d[i]; return Double.hashCode(r); },
     };
 

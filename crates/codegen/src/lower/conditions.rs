@@ -77,10 +77,17 @@ impl Lowering<'_> {
         self.compare(if sense { condition } else { condition.negated(kind.is_float()) }, x, y)
     }
 
+    fn any_lane(&mut self, inst: Value, condition: Condition) -> clif::Value {
+        let [x, y] = self.operands(inst);
+        let mask = self.compare(condition, x, y);
+        self.builder.ins().vany_true(mask)
+    }
+
     /// A value that is not zero when the condition's truth is `sense`.
     fn test(&mut self, condition: Value, sense: bool) -> clif::Value {
         match self.graph[condition].op {
             Op::Compare(code) if self.plan.forms.is_deferred(condition) => self.comparison(condition, code, sense),
+            Op::AnyLane(code) if sense => self.any_lane(condition, code),
             _ if sense => self.operand(condition),
             _ => {
                 let value = self.operand(condition);
@@ -105,6 +112,10 @@ impl Lowering<'_> {
 
     pub(super) fn condition_as_int(&mut self, inst: Value) -> clif::Value {
         match self.graph[inst].op {
+            Op::AnyLane(code) => {
+                let flag = self.any_lane(inst, code);
+                self.builder.ins().uextend(I32, flag)
+            }
             Op::Compare(code) => {
                 let flag = self.comparison(inst, code, true);
                 self.builder.ins().uextend(I32, flag)

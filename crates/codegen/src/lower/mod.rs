@@ -160,7 +160,7 @@ impl Lowering<'_> {
             Op::Unary(op) => self.unary(inst, op),
             Op::Binary(op) => self.binary(inst, op),
             Op::Fma => self.fused_multiply_add(inst),
-            Op::Compare(_) | Op::InstanceOf { .. } => self.condition_as_int(inst),
+            Op::Compare(_) | Op::AnyLane(_) | Op::InstanceOf { .. } => self.condition_as_int(inst),
             Op::Select => self.select(inst),
             Op::Leaf(routine) => self.call_leaf(inst, routine),
             Op::Kernel(kernel) => self.call_kernel(inst, kernel),

@@ -81,7 +81,7 @@ impl Forms {
                 let Uses { as_index, as_condition, as_operand, otherwise } = uses[value];
                 let base = split_index(graph, value).0;
                 let deferred = match graph[value].op {
-                    Op::Compare(_) => graph[value].args.iter().all(|&arg| !forms.is_deferred(arg)),
+                    Op::Compare(_) | Op::AnyLane(_) => graph[value].args.iter().all(|&arg| !forms.is_deferred(arg)),
                     Op::InstanceOf { .. } => {
                         let is_tested_by = |&next: &Value| graph[next].args.first() == Some(&value);
                         let is_only_tested = as_condition == 1 && as_operand == 0 && !otherwise;

@@ -141,7 +141,7 @@ impl Op {
             | ElementHub
             | InstanceOf { .. }
             | CurrentThread => Effects::PURE,
-            Lanes | Widen { .. } | Blend(_) => Effects::PURE,
+            Lanes | Widen { .. } | Blend(_) | AnyLane(_) => Effects::PURE,
             // These change once, from zero, and their users treat zero as "ask the VM".
             Mirror | IdentityHash => Effects::PURE,
             Param | OsrWord(_) | OsrLock | Anchor | Returned | Caught => Effects::only(Flags::PINNED),

@@ -45,6 +45,8 @@ pub enum Op {
     Widen { high: bool },
     /// `[x, y, if_true, if_false]`, all vectors with as many lanes: a choice in each lane, by comparing `x` with `y`.
     Blend(Condition),
+    /// `[x, y]`, both vectors: 1 if the comparison holds in any lane, else 0.
+    AnyLane(Condition),
 
     /// `[condition]`: deoptimises unless the condition's truth is `expect`. Has a `Before` state.
     /// The state of one for an untaken branch is past that branch, so it must fail only when its condition says so.

@@ -110,13 +110,14 @@ reasons! {
     Vectorized = "vectorized", applied, "the loop runs {} iterations at once, in 128-bit vectors";
     NoArrayWalk = "no-array-walk", declined, "the loop walks no array of primitives";
     NoVectorForm = "no-vector-form", declined, "the loop's `{}` has no vector form";
-    EarlyExit = "early-exit", declined, "the loop may end early at {}";
+    EarlyExit = "early-exit", declined, "the loop does more than search, and may end early at {}";
     ConditionalAccess = "conditional-access", declined, "only some iterations make the access at {}";
     ScatteredAccess = "scattered-access", declined, "the access at {} does not walk one array in step with the loop";
     OverlappingAccess = "overlapping-access", declined, "the access at {} may depend on a neighbouring iteration";
     CarriedValue = "carried-value", declined, "a value passes from each iteration to the next, and is no reduction";
     FloatReduction = "float-reduction", declined, "regrouping floating-point arithmetic would change its rounding";
     MixedChoice = "mixed-choice", declined, "the choice at {} compares values of another size than it chooses";
+    Regrouped = "regrouped", applied, "{} terms are combined with each other before the running total";
     Rotated = "rotated", applied, "the loop's test is at its bottom";
 
     // Allocation and memory

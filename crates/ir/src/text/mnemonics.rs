@@ -97,6 +97,7 @@ impl Op {
             Op::Kernel(_) => "kernel",
             Op::Reduce(_) => "reduce",
             Op::Blend(_) => "blend",
+            Op::AnyLane(_) => "any_lane",
             Op::Guard { expect: true, .. } => "guard",
             Op::Guard { expect: false, .. } => "guard_not",
             Op::LoadField(_) => "load_field",

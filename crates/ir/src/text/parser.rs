@@ -182,6 +182,7 @@ impl<'a> Parser<'a> {
             "kernel" => Op::Kernel(line.read("a kernel", Kernel::from_name)?),
             "reduce" => Op::Reduce(line.read("an operator", BinaryOp::from_name)?),
             "blend" => Op::Blend(line.read("a condition", Condition::from_name)?),
+            "any_lane" => Op::AnyLane(line.read("a condition", Condition::from_name)?),
             "guard" => Op::Guard { expect: true, reason: reason(line)? },
             "guard_not" => Op::Guard { expect: false, reason: reason(line)? },
             "trap" => Op::Trap(reason(line)?),

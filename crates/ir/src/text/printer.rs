@@ -122,7 +122,7 @@ impl Graph {
             Op::Leaf(routine) => routine.to_string(),
             Op::Kernel(kernel) => kernel.to_string(),
             Op::Reduce(op) => op.to_string(),
-            Op::Blend(condition) => condition.to_string(),
+            Op::Blend(condition) | Op::AnyLane(condition) => condition.to_string(),
             Op::Guard { reason, .. } | Op::Trap(reason) => reason.to_string(),
             Op::LoadField(field)
             | Op::Child(field)

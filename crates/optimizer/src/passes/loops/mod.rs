@@ -11,6 +11,7 @@ pub mod induction;
 pub mod peel;
 pub mod polls;
 pub mod range_checks;
+pub mod reassociate;
 pub mod rotate;
 pub mod split_range;
 pub mod strip_mine;

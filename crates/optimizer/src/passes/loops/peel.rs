@@ -34,7 +34,8 @@ fn plan(graph: &Graph, cx: &Context<'_>, body: &Body<'_>) -> Verdict<Plan> {
     let mut decided = Vec::new();
     if let Ok(counted) = Counted::of(graph, body) {
         let later = |(block, inst)| Some((block, inst, counted.outcome(graph, body, block, inst, 1)?));
-        decided.extend(branches().filter_map(later));
+        let is_special = |&(block, inst): &(Block, Value)| counted.outcome(graph, body, block, inst, 0).is_none();
+        decided.extend(branches().filter(is_special).filter_map(later));
     }
     let is_invariant_guard = |(block, inst): (Block, Value)| {
         matches!(graph[inst].op, Op::Guard { .. }) && body.is_invariant(graph[inst].args[0]) && body.always_runs(block)

@@ -11,7 +11,7 @@
 //! if the loop starts from a constant, so a branch on it goes.
 
 use cortado_ir::{BinaryOp, Detail, Graph, Kind, Op, Reason, Value};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::analysis::{Body, Counted, Linear, Refusal, Verdict};
 use super::edit::{Changes, Gate, Stretch, leave_remainder, transform_innermost};
@@ -40,7 +40,9 @@ fn plan(graph: &Graph, _: &Context<'_>, body: &Body<'_>) -> Verdict<Plan> {
     {
         return Err(Refusal::Naming(Reason::LoopCalls, Detail::Position(graph[call].position)));
     }
-    let copies = MOST_COPIES.min(LARGEST_RESULT / body.size(graph).max(1)).min((body.trips / LEAST_TURNS) as u32);
+    let copies = MOST_COPIES
+        .min(LARGEST_RESULT / (body.size(graph) - unused(graph, body)).max(1))
+        .min((body.trips / LEAST_TURNS) as u32);
     Ok(Plan { counted, copies: 1 << copies.ilog2() })
 }
 
@@ -73,6 +75,22 @@ fn apply(graph: &mut Graph, cx: &mut Context<'_>, body: &Body<'_>, Plan { counte
     graph[header].is_settled = true;
     leave_remainder(graph, body, counted.test, copies as f32 / 2.0);
     cx.remark(graph, body.position, Reason::Unrolled, &[Detail::Number(copies)]);
+}
+
+/// How much arithmetic is there for frame states alone, and so takes no time.
+fn unused(graph: &Graph, body: &Body<'_>) -> u32 {
+    let mut used = FxHashSet::default();
+    let mut count = 0;
+    for &block in body.blocks.iter().rev() {
+        used.extend(graph[block].edges.iter().flat_map(|edge| edge.args.iter().copied()));
+        for &inst in graph[block].insts.iter().rev() {
+            match graph[inst].op {
+                Op::Binary(_) if !used.contains(&inst) => count += 1,
+                _ => used.extend(graph[inst].inputs()),
+            }
+        }
+    }
+    count
 }
 
 /// The indices that the loop computes from its induction variables.

@@ -11,20 +11,21 @@
 //! that runs least often. It never enters a loop. A load moves only into the very next block, and past no write that it
 //! could see. Users move first, so a whole expression follows its result.
 
-use cortado_ir::{Block, Cfg, Detail, Dominators, Graph, Loops, Memory, Op, Reason, State, Value};
+use cortado_ir::{Block, Cfg, Detail, Dominators, Graph, Loops, Memory, Op, Placement, Reason, State, Value};
 use cranelift_entity::{SecondaryMap, packed_option::PackedOption};
 
 use crate::context::Context;
 
 /// Moving must save at least this share of the runs, because it keeps the operands alive for longer.
 const LEAST_SAVING: f32 = 0.1;
-/// How many dominators of the uses are considered.
+/// How many dominators of a use are considered, which keeps the pass linear.
 const MOST_CANDIDATES: usize = 16;
 
 struct Sinker {
     cfg: Cfg,
     dominators: Dominators,
     loops: Loops,
+    placement: Placement,
     /// The nearest block that dominates all the uses seen so far.
     uses: SecondaryMap<Value, PackedOption<Block>>,
     /// The last block in which each frame was seen.
@@ -44,7 +45,8 @@ pub fn run(graph: &mut Graph, cx: &mut Context<'_>) -> bool {
         return false;
     }
     let (uses, frames, arrivals) = Default::default();
-    let mut sinker = Sinker { cfg, dominators, loops, uses, frames, arrivals };
+    let mut sinker =
+        Sinker { placement: Placement::new(graph, &cfg.order), cfg, dominators, loops, uses, frames, arrivals };
     for rank in (0..sinker.cfg.order.len()).rev() {
         sinker.visit(graph, cx, sinker.cfg.order[rank]);
     }
@@ -86,8 +88,10 @@ impl Sinker {
     }
 
     fn note_use(&mut self, value: Value, block: Block) {
-        let common = self.uses[value].expand().map_or(block, |others| self.dominators.common(others, block));
-        self.uses[value] = common.into();
+        let Some(home) = self.placement.block(value) else { return };
+        let others = self.uses[value].expand().unwrap_or(block);
+        let mut climb = self.dominators.ancestors(others).take(MOST_CANDIDATES);
+        self.uses[value] = climb.find(|&common| self.dominators.dominates(common, block)).unwrap_or(home).into();
     }
 
     fn note_state(&mut self, graph: &Graph, mut state: Option<State>, block: Block) {

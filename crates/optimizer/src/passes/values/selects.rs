@@ -114,7 +114,28 @@ fn convert(emit: &mut Emitter<'_, '_>, branch: Value, [first, second]: &[Side; 2
     emit.graph[block].insts.pop();
     emit.graph[block].insts.extend(first.insts.iter().chain(&second.insts));
     let pairs = first.edge.args.iter().zip(&second.edge.args);
-    let args: Values = pairs.map(|(&a, &b)| if a == b { a } else { emit.select(condition, a, b) }).collect();
+    let args: Values = pairs.map(|(&a, &b)| choose(emit, condition, [a, b], [first, second])).collect();
     emit.graph.jump(block, first.edge.target, &args, emit.position);
     emit.remark("selects", Reason::ConditionalMove, &[]);
+}
+
+/// Adding to a variable on one side becomes always adding, a term or zero, so the variable does not wait for the choice.
+fn choose(emit: &mut Emitter<'_, '_>, condition: Value, values: [Value; 2], sides: [&Side; 2]) -> Value {
+    if values[0] == values[1] {
+        return values[0];
+    }
+    for side in 0..2 {
+        let (sum, variable) = (values[side], values[1 - side]);
+        if let Some((x, term)) = emit.operands_of(sum, BinaryOp::Add)
+            && x == variable
+            && emit.graph[variable].op == Op::Param
+            && sides[side].insts.contains(&sum)
+        {
+            let mut terms = [emit.graph.integer(emit.graph.kind(sum), 0); 2];
+            terms[side] = term;
+            let term = emit.select(condition, terms[0], terms[1]);
+            return emit.binary(BinaryOp::Add, variable, term);
+        }
+    }
+    emit.select(condition, values[0], values[1])
 }

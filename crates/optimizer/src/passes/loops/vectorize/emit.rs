@@ -3,11 +3,12 @@
 //! Lanes and parts are in the order of memory, so in a loop that walks down its arrays the last lane is the first
 //! iteration. A turn makes several copies of the recipe, each with partial results of its own, so that none waits.
 
-use cortado_ir::{BinaryOp, Element, Kind, Op, Value, Values};
+use cortado_ir::{BinaryOp, Block, Edge, Element, Kind, Op, Value, Values};
 use rustc_hash::FxHashMap;
 
 use super::recipe::{Action, Recipe, Step, StepId};
 use super::reduction::Reduction;
+use crate::emit::RARE;
 use crate::passes::loops::analysis::Linear;
 use crate::passes::loops::edit::{Gate, Stretch};
 
@@ -15,7 +16,7 @@ pub fn vector_loop(gate: &mut Gate<'_, '_>, stretch: &Stretch, recipe: &Recipe, 
     let group = copies * recipe.width;
     let front = gate.approach(stretch, group);
     let scalars = gate.values.len();
-    let mut turn = Turn { gate, recipe, copies, setups: Vec::new(), bases: FxHashMap::default() };
+    let mut turn = Turn { gate, recipe, copies, end: front.end, setups: Vec::new(), bases: FxHashMap::default() };
     for step in &recipe.steps {
         let setup = turn.set_up(step);
         turn.setups.push(setup);
@@ -48,6 +49,8 @@ struct Turn<'a, 'g, 'vm> {
     gate: &'a mut Gate<'g, 'vm>,
     recipe: &'a Recipe,
     copies: i64,
+    /// Where the loop leads.
+    end: Block,
     setups: Vec<Setup>,
     /// The indices that a turn has computed, less their constants.
     bases: FxHashMap<Linear, Value>,
@@ -86,6 +89,7 @@ impl Turn<'_, '_, '_> {
         let mut setup = Setup { variable: self.gate.values.len(), constants: Values::new() };
         match &step.action {
             &Action::Invariant(scalar) => setup.constants.push(self.splat(scalar, lane)),
+            &Action::Constant(integer) => setup.constants.push(self.splat_integer(integer, lane)),
             &Action::FixedElement(load) => {
                 let scalar = self.gate.emit.graph.append(self.gate.emit.block, self.gate.emit.graph[load].clone());
                 setup.constants.push(self.splat(scalar, lane));
@@ -117,7 +121,7 @@ impl Turn<'_, '_, '_> {
                     .constants
                     .extend((factor != 1).then(|| self.splat_integer(factor.wrapping_pow(group as u32), lane)));
             }
-            Action::Load(_) | Action::Store(_) | Action::Apply(..) | Action::Widen => {}
+            Action::Load(_) | Action::Store(_) | Action::Apply(..) | Action::Widen | Action::Exit(_) => {}
         }
         setup
     }
@@ -154,7 +158,7 @@ impl Turn<'_, '_, '_> {
         let kind = Kind::Vector(step.lane);
         let operands = || step.operands.iter().map(|&operand| results[operand][part]);
         match step.action {
-            Action::Invariant(_) | Action::FixedElement(_) => setup.constants[0],
+            Action::Invariant(_) | Action::Constant(_) | Action::FixedElement(_) => setup.constants[0],
             Action::Progression(_) if vector == 0 => start[setup.variable],
             Action::Progression(_) => {
                 self.gate.emit.binary(BinaryOp::Add, start[setup.variable], setup.constants[vector as usize - 1])
@@ -162,6 +166,12 @@ impl Turn<'_, '_, '_> {
             Action::Partial(_) => {
                 let partial = start[setup.variable + vector as usize];
                 setup.constants.first().map_or(partial, |&factor| self.gate.emit.binary(BinaryOp::Mul, partial, factor))
+            }
+            Action::Exit(condition) => {
+                let leaves = self.gate.emit.op(Op::AnyLane(condition), &operands().collect::<Values>(), Kind::Int);
+                let scalars = &start[..self.gate.emit.graph[self.end].params.len()];
+                self.gate.leave_if(leaves, true, Edge::new(self.end, scalars, RARE));
+                leaves
             }
             Action::Load(access) => {
                 let address = self.address(access, vector, step.lane, start);

@@ -10,7 +10,8 @@
 //! The vector code is a front loop. `recipe` says what it computes, `overlap` when reordering the accesses is safe, and
 //! `emit` builds it. Integer sums, products, minima, maxima and bitwise folds may be regrouped, and so may a hash like
 //! `h * 31 + x`. Floating-point ones may not, because rounding would differ. A branch becomes a choice in each lane if
-//! its sides only compute. A loop with a guard that cannot be checked ahead, a call or a poll stays scalar.
+//! its sides only compute. A search skips the vectors in which no lane would leave, and the scalar loop finds the one that
+//! does. A loop with a guard that cannot be checked ahead, a call or a poll stays scalar.
 
 mod emit;
 mod overlap;

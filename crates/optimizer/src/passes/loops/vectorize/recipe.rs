@@ -4,13 +4,14 @@
 //! array that it is stored to, say. In lanes narrower than an `int` only the low bits are kept, so only operators whose
 //! low bits depend on nothing but low bits are allowed there.
 
-use cortado_ir::{BinaryOp, Condition, Detail, Element, Graph, Incoming, Kind, Op, Reason, UnaryOp, Value};
+use cortado_ir::{BinaryOp, Block, Condition, Detail, Element, Graph, Incoming, Kind, Op, Reason, UnaryOp, Value};
 use rustc_hash::FxHashMap;
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::reduction::Reduction;
 use crate::passes::loops::analysis::{Body, Linear, Refusal, Verdict};
 use crate::passes::loops::edit::Stretch;
+use crate::range::Range;
 
 /// An index into [`Recipe::steps`].
 pub type StepId = usize;
@@ -20,6 +21,7 @@ pub enum Action {
     Invariant(Value),
     /// The same for this load of one fixed element, which is in the loop because of stores to other arrays.
     FixedElement(Value),
+    Constant(i64),
     Progression(Linear),
     /// From the access with this index.
     Load(usize),
@@ -28,6 +30,8 @@ pub enum Action {
     Apply(Op, Option<Value>),
     /// The operand, in lanes of twice the size.
     Widen,
+    /// Leaves the rest to the scalar loop if the operands compare like this in any lane.
+    Exit(Condition),
     /// The partial results of the reduction with this index, as the turn finds them.
     Partial(usize),
 }
@@ -60,6 +64,7 @@ pub struct Recipe {
 impl Recipe {
     pub fn of(graph: &Graph, body: &Body<'_>, stretch: &Stretch) -> Verdict<Recipe> {
         let mut writer = Writer { graph, body, recipe: Recipe::default(), known: FxHashMap::default() };
+        let mut early_exit = None;
         for (block, inst) in body.insts(graph).filter(|(_, inst)| !stretch.outcomes.contains_key(inst)) {
             match graph[inst].op {
                 Op::LoadElement(element) | Op::StoreElement { element, .. } if element != Element::Ref => {
@@ -70,7 +75,10 @@ impl Recipe {
                 }
                 Op::Jump | Op::Poll => {}
                 Op::Branch if graph.successors(block).all(|target| body.contains(target)) => {}
-                Op::Branch => return Err(writer.because(Reason::EarlyExit, inst)),
+                Op::Branch => {
+                    early_exit = Some(writer.because(Reason::EarlyExit, inst));
+                    writer.exit(block, inst)?;
+                }
                 _ if graph.effects(inst).is_required() => return Err(writer.unsupported(inst)),
                 _ => {}
             }
@@ -87,6 +95,11 @@ impl Recipe {
             return Err(Refusal::Because(Reason::MayRunLong));
         }
         let mut recipe = writer.recipe;
+        // Iterations past the exit run too, so they must leave no trace.
+        let leaves_trace = !recipe.reductions.is_empty() || recipe.accesses.iter().any(|access| access.is_store);
+        if let Some(refusal) = early_exit.filter(|_| leaves_trace) {
+            return Err(refusal);
+        }
         recipe.width = recipe.steps.iter().map(|step| step.lane.lanes().into()).max().unwrap_or(1);
         Ok(recipe)
     }
@@ -101,8 +114,12 @@ impl Recipe {
 
     /// How many instructions it comes to.
     pub fn size(&self) -> i64 {
-        let is_free =
-            |step: &&Step| matches!(step.action, Action::Invariant(_) | Action::FixedElement(_) | Action::Partial(_));
+        let is_free = |step: &&Step| {
+            matches!(
+                step.action,
+                Action::Invariant(_) | Action::Constant(_) | Action::FixedElement(_) | Action::Partial(_)
+            )
+        };
         self.steps.iter().filter(|step| !is_free(step)).map(|step| self.parts(step.lane)).sum()
     }
 }
@@ -171,6 +188,31 @@ impl Writer<'_> {
         Ok(())
     }
 
+    /// Each lane makes the test, even if its iteration would not have: leaving too soon is harmless.
+    fn exit(&mut self, block: Block, branch: Value) -> Verdict<()> {
+        let (graph, unsupported) = (self.graph, self.because(Reason::EarlyExit, branch));
+        let stay = self.body.staying_outcome(graph, block, branch).ok_or(unsupported)?;
+        let test = &graph[graph[branch].args[0]];
+        let (Op::Compare(condition), &[x, y]) = (test.op, &test.args[..]) else { return Err(unsupported) };
+        let holds_both = |&element: &Element| {
+            let is_load = [x, y].iter().any(|&value| graph[value].op == Op::LoadElement(element));
+            is_load && [x, y].iter().all(|&value| Range::of(graph, value).is_within(Range::of_element(element)))
+        };
+        let is_equality = matches!(condition, Condition::Eq | Condition::Ne);
+        let narrow =
+            [Element::Byte, Element::Char, Element::Short].into_iter().filter(|_| is_equality).find(holds_both);
+        let narrow = narrow.and_then(|lane| Some((lane, self.pair([x, y], lane).ok()?)));
+        let lane = whole_lane(graph.kind(x)).ok_or(unsupported)?;
+        let (lane, operands) = narrow.map_or_else(|| Ok((lane, self.pair([x, y], lane)?)), Ok)?;
+        let leaves = if stay { condition.negated(lane.kind().is_float()) } else { condition };
+        self.push(Action::Exit(leaves), &operands, lane);
+        Ok(())
+    }
+
+    fn pair(&mut self, [x, y]: [Value; 2], lane: Element) -> Verdict<[StepId; 2]> {
+        Ok([self.vector(x, lane)?, self.vector(y, lane)?])
+    }
+
     /// The step that gives the value in lanes of this type.
     pub fn vector(&mut self, value: Value, lane: Element) -> Verdict<StepId> {
         if let Some(&step) = self.known.get(&(value, lane)) {
@@ -181,8 +223,8 @@ impl Writer<'_> {
         } else if let Some(progression) = self.body.progression(self.graph, value) {
             self.push(Action::Progression(progression), &[], lane)
         } else if let Some(choice) = self.choice(value) {
-            let sides = [self.vector(choice.yes, lane)?, self.vector(choice.no, lane)?];
-            self.blend(value, &choice, sides, lane)?
+            let sides = self.pair([choice.yes, choice.no], lane)?;
+            self.blend(value, choice.condition, choice.compared, sides, lane)?
         } else {
             self.operation(value, lane)?
         };
@@ -201,6 +243,18 @@ impl Writer<'_> {
             Op::LoadElement(element) => {
                 let loaded = *self.known.get(&(value, element)).ok_or(unsupported)?;
                 return self.widened(loaded, lane).ok_or(unsupported);
+            }
+            Op::Compare(condition) => {
+                let sides = [1, 0].map(|truth| self.push(Action::Constant(truth), &[], lane));
+                return self.blend(value, condition, [args[0], args[1]], sides, lane);
+            }
+            Op::Unary(ZeroExtend) => {
+                let source = self.vector(args[0], Element::Int)?;
+                let operands = [
+                    self.push(Action::Widen, &[source], lane),
+                    self.push(Action::Constant(u32::MAX.into()), &[], lane),
+                ];
+                return Ok(self.push(Action::Apply(Op::Binary(And), None), &operands, lane));
             }
             Op::Unary(ToByte) if keeps(8) => return self.vector(args[0], lane),
             Op::Unary(ToChar | ToShort) if keeps(16) => return self.vector(args[0], lane),
@@ -252,13 +306,23 @@ impl Writer<'_> {
         }
     }
 
-    pub fn blend(&mut self, value: Value, choice: &Choice, [yes, no]: [StepId; 2], lane: Element) -> Verdict<StepId> {
-        let compared =
-            whole_lane(self.graph.kind(choice.compared[0])).filter(|compared| compared.size() == lane.size());
-        let compared = compared.ok_or(self.because(Reason::MixedChoice, value))?;
-        let operands: SmallVec<[_; 4]> =
-            smallvec![self.vector(choice.compared[0], compared)?, self.vector(choice.compared[1], compared)?, yes, no];
-        Ok(self.push(Action::Apply(Op::Blend(choice.condition), None), &operands, lane))
+    pub fn blend(
+        &mut self,
+        value: Value,
+        condition: Condition,
+        compared: [Value; 2],
+        [yes, no]: [StepId; 2],
+        lane: Element,
+    ) -> Verdict<StepId> {
+        let [x, y] = match whole_lane(self.graph.kind(compared[0])) {
+            Some(whole) if whole.size() == lane.size() => self.pair(compared, whole)?,
+            // Extending the sign keeps the order, unsigned too.
+            Some(Element::Int) if lane.size() == 8 => {
+                self.pair(compared, Element::Int)?.map(|step| self.push(Action::Widen, &[step], Element::Long))
+            }
+            _ => return Err(self.because(Reason::MixedChoice, value)),
+        };
+        Ok(self.push(Action::Apply(Op::Blend(condition), None), &[x, y, yes, no], lane))
     }
 
     /// The value as a choice, if it is a select, or a parameter where the two sides of one branch meet.

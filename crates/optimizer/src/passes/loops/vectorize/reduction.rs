@@ -84,7 +84,7 @@ impl Writer<'_> {
             _ if !is_member(value) => return Err(carried),
             (_, _, Some(choice)) if is_member(choice.yes) && is_member(choice.no) => {
                 let sides = [self.follow(chain, choice.yes)?, self.follow(chain, choice.no)?];
-                let step = self.blend(value, choice, sides, chain.lane)?;
+                let step = self.blend(value, choice.condition, choice.compared, sides, chain.lane)?;
                 chain.steps.insert(value, step);
                 return Ok(step);
             }
