@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::reduction::Reduction;
-use crate::passes::loops::analysis::{Body, Linear, Refusal, Verdict};
+use crate::passes::loops::analysis::{Body, Comparison, Linear, Refusal, Verdict};
 use crate::passes::loops::edit::Stretch;
 use crate::range::Range;
 
@@ -192,6 +192,10 @@ impl Writer<'_> {
     fn exit(&mut self, block: Block, branch: Value) -> Verdict<()> {
         let (graph, unsupported) = (self.graph, self.because(Reason::EarlyExit, branch));
         let stay = self.body.staying_outcome(graph, block, branch).ok_or(unsupported)?;
+        // A test of the counter may be what keeps an earlier access in range, so no lane may run past it.
+        if Comparison::of(graph, self.body, branch, stay).is_some() {
+            return Err(unsupported);
+        }
         let test = &graph[graph[branch].args[0]];
         let (Op::Compare(condition), &[x, y]) = (test.op, &test.args[..]) else { return Err(unsupported) };
         let holds_both = |&element: &Element| {
