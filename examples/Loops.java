@@ -16,9 +16,9 @@ public class Loops {
         return sum;
     }
 
-    static int cubeIfOdd(int x) {
+    static int cubeIfRound(int x) {
         int cube = x * x * x;
-        return (x & 1) == 1 ? cube : x;
+        return x % 10 == 0 ? cube : x;
     }
 
     static int scaleOrSquare(Settings settings, int x) {
@@ -89,7 +89,7 @@ public class Loops {
             addOrFlip(values, round, round % 3 == 0);
             differences(values, out);
             total += scaledSum(out, settings) + mix(values, round % 5, 190);
-            total += cubeIfOdd(round) + triple(round % 50) + digitSum(round);
+            total += cubeIfRound(round) + triple(round % 50) + digitSum(round);
             total += scaleOrSquare(settings, round) + checksum(100 + round % 7);
         }
         System.out.println(total);
