@@ -151,6 +151,7 @@ impl Metadata {
     }
 
     /// Where the slot is in a frame of this code. A value narrower than the slot takes its low half.
+    #[inline]
     pub fn slot_address(&self, frame: FramePointer, slot: Slot) -> *mut u64 {
         frame.slot(self.slots_offset + 8 * i32::from(slot.0))
     }

@@ -28,6 +28,20 @@ pub const TOTALS: &str = "public class Totals {
 pub fn add_to(plan: &mut Plan) {
     add_functions!(plan.add: every_stage_is_printed, dumps_repeat, compiled_code_is_named_for_perf);
     add_functions!(plan.add_with_jdk: assembly_has_source_and_bytecode, an_empty_dump_is_explained);
+    add_functions!(plan.add_with_jdk: getters_compile_to_the_code_of_a_field);
+}
+
+fn getters_compile_to_the_code_of_a_field(jdk: &'static Jdk) -> Outcome {
+    let [field, getters @ ..] = ["rawField", "finalGetter", "inheritedGetter"].map(|case| {
+        let command = format!("dump --method Getters.{case} -Dharness.scale=0.1 %/benches/experiments/Getters.java {case}");
+        let listing = Desk::with_jdk(jdk).output(&command);
+        let code = listing.lines().filter_map(|line| line.split(';').next()).filter(|code| !code.trim().is_empty());
+        Vec::from_iter(code.map(|code| code.trim().to_owned()))
+    });
+    let mut calls = field.iter().filter(|line| line.contains("call"));
+    assert!(!field.is_empty() && calls.all(|call| call.ends_with("deoptimize") || call.ends_with("slow_path")));
+    assert_eq!(getters, [field.clone(), field]);
+    Ok(())
 }
 
 fn every_stage_is_printed() -> Outcome {

@@ -66,6 +66,7 @@ impl IncomingArguments {
     /// # Safety
     /// `stub` must be the frame of an [`Exit::Call`](super::Exit::Call) that stays on its stack while this
     /// value lives, and no more arguments may be taken than the call passed.
+    #[inline]
     pub unsafe fn new(stub: FramePointer) -> Self {
         Self { stub, assignment: Assignment::default(), stack_offset: 8 }
     }

@@ -9,12 +9,14 @@ impl FramePointer {
     pub(super) const NONE: Self = Self(std::ptr::null_mut());
 
     /// The address of the word `offset` bytes above the frame pointer.
+    #[inline]
     pub fn slot(self, offset: i32) -> *mut u64 {
         self.0.wrapping_byte_offset(offset as isize)
     }
 
     /// # Safety
     /// The frame must still be on its stack.
+    #[inline]
     pub unsafe fn caller(self) -> Self {
         // SAFETY: every compiled frame and every stub starts with `push rbp; mov rbp, rsp`.
         Self(unsafe { self.slot(0).read() } as *mut u64)
@@ -22,6 +24,7 @@ impl FramePointer {
 
     /// # Safety
     /// The frame must still be on its stack.
+    #[inline]
     pub unsafe fn return_address(self) -> usize {
         // SAFETY: the call that made the frame pushed this word.
         unsafe { self.slot(8).read() as usize }

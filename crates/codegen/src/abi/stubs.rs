@@ -37,11 +37,13 @@ pub struct Resume {
 
 impl Resume {
     /// Returns `bits` from `frame` to its caller.
+    #[inline]
     pub fn return_from(frame: FramePointer, bits: u64) -> Self {
         Self { frame, value: bits }
     }
 
     /// Passes an [`Exit::Call`] on to compiled code, with the same arguments.
+    #[inline]
     pub fn forward_to(entry: usize) -> Self {
         Self { frame: FramePointer::NONE, value: entry as u64 }
     }

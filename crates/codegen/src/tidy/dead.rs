@@ -1,6 +1,8 @@
 //! Deletes the moves that nothing reads, and merges a move into the one instruction that does.
 
-use super::form::{COMPARE_REG, COMPARE_RM, Form, LOAD, MOVE_IMMEDIATE, Operand, RBP, RSP, Registers, bit};
+use super::form::{
+    COMPARE_REG, COMPARE_RM, Form, LOAD, MOVE_IMMEDIATE, Operand, RBP, RSP, Registers, SIGN_EXTEND, bit,
+};
 use super::program::{Item, Program, What};
 
 /// `r15` holds the context.
@@ -49,7 +51,8 @@ fn merge(mut first: Form, mut second: Form, live_after: Registers) -> Option<For
     if live_after & !second.reads_and_writes().1 & bit(passed) != 0 {
         return None;
     }
-    let is_load = first.opcode == LOAD && first.wide == second.wide && matches!(first.rm, Operand::Memory { .. });
+    let loads = first.opcode == LOAD && matches!(first.rm, Operand::Memory { .. });
+    let (is_load, is_narrow_load) = (loads && first.wide == second.wide, loads && !first.wide);
     let merged = match second.rm {
         _ if second.as_copy().is_some_and(|(_, source)| source == passed) => {
             *first.result()? = second.reg;
@@ -62,6 +65,13 @@ fn merge(mut first: Form, mut second: Form, live_after: Registers) -> Option<For
             }
             let opcode = if is_in_rm { second.opcode } else { COMPARE_REG + COMPARE_RM - second.opcode };
             return Some(Form { opcode, reg: if is_in_rm { second.reg } else { other }, rm: first.rm, ..second });
+        }
+        Operand::Register(source) if second.opcode == SIGN_EXTEND && source == passed && is_narrow_load => {
+            return Some(Form { rm: first.rm, ..second });
+        }
+        _ if is_load && let Some(operation) = second.with_source_in_rm() => {
+            let only_reads_it = operation.rm == Operand::Register(passed) && operation.reg != passed;
+            return only_reads_it.then_some(Form { rm: first.rm, ..operation });
         }
         // An address in the low 2 GiB needs no register.
         Operand::Memory { base, index, displacement } if first.opcode == MOVE_IMMEDIATE && base == Some(passed) => {

@@ -13,6 +13,7 @@ pub(super) const RBP: Register = 5;
 pub(super) const LOAD: u16 = 0x8b;
 const STORE: u16 = 0x89;
 const STORE_BYTE: u16 = 0x88;
+pub(super) const SIGN_EXTEND: u16 = 0x63;
 const LEA: u16 = 0x8d;
 pub(super) const MOVE_IMMEDIATE: u16 = 0xc7;
 /// `cmp r/m, reg`
@@ -70,7 +71,7 @@ fn describe(opcode: u16, reg: Register) -> Option<(Access, Access, usize)> {
         0x03 | 0x0b | 0x23 | 0x2b | 0x33 | 0x0faf | 0x0f40..=0x0f4f => (Update, Read, 0),
         COMPARE_RM | COMPARE_REG | 0x85 => (Read, Read, 0),
         STORE | STORE_BYTE => (Read, Write, 0),
-        LOAD | LEA | 0x63 | 0x0fb6 | 0x0fb7 | 0x0fbe | 0x0fbf => (Write, Read, 0),
+        LOAD | LEA | SIGN_EXTEND | 0x0fb6 | 0x0fb7 | 0x0fbe | 0x0fbf => (Write, Read, 0),
         WITH_IMMEDIATE => (Access::None, operated_on, 4),
         WITH_SHORT_IMMEDIATE => (Access::None, operated_on, 1),
         MOVE_IMMEDIATE => (Access::None, Write, 4),
@@ -249,8 +250,26 @@ impl Form {
             0x0fbf => (0x0fb7, 0xffff),
             _ => return None,
         };
-        let masks = Self { wide: next.wide, opcode: WITH_IMMEDIATE, reg: AND, rm: Operand::Register(self.reg), immediate: mask };
+        let masks = Self {
+            wide: next.wide,
+            opcode: WITH_IMMEDIATE,
+            reg: AND,
+            rm: Operand::Register(self.reg),
+            immediate: mask,
+        };
         (next == masks).then_some(Self { wide: false, opcode, ..self })
+    }
+
+    /// An operation on two registers, spelled so that it updates `reg` and reads `rm`.
+    pub fn with_source_in_rm(self) -> Option<Self> {
+        match (self.description(), self.rm) {
+            (_, Operand::Memory { .. }) => None,
+            ((Access::Update, Access::Read, _), _) => Some(self),
+            ((Access::Read, Access::Update, _), Operand::Register(target)) => {
+                Some(Self { opcode: self.opcode + 2, reg: target, rm: Operand::Register(self.reg), ..self })
+            }
+            _ => None,
+        }
     }
 
     pub fn pops_frame(self) -> bool {

@@ -19,7 +19,7 @@ const NOPS: [&[u8]; 8] = [
     &[0x0f, 0x1f, 0x84, 0x00, 0x00, 0x00, 0x00, 0x00],
 ];
 /// The padding runs each time that its loop is entered.
-const MOST_PADDING: u32 = 4 * NOPS.len() as u32;
+const MOST_PADDING: u32 = 2 * NOPS.len() as u32;
 
 struct Layout<'a> {
     program: &'a Program,

@@ -1,6 +1,6 @@
 //! Machine code as a list of instructions in basic blocks.
 
-use std::ops::Range;
+use std::ops::{BitOr, Range};
 
 use iced_x86::{Decoder, DecoderOptions, Instruction, Mnemonic, OpKind, Register as Named};
 use smallvec::SmallVec;
@@ -92,7 +92,7 @@ fn classify(code: &MachineCode, inst: &Instruction) -> What {
         let is_register = |&operand: &u32| inst.op_kind(operand) == OpKind::Register;
         (0..inst.op_count()).filter(is_register).map(|operand| inst.op_register(operand))
     };
-    let named = operands().fold(0, |set, register| set | general(register));
+    let named = operands().map(general).fold(0, BitOr::bitor);
     let addressing = general(inst.memory_base()) | general(inst.memory_index());
     let relative = inst.is_ip_rel_memory_operand().then(|| {
         let mut decoder = Decoder::new(64, bytes, DecoderOptions::NONE);
@@ -112,11 +112,18 @@ fn classify(code: &MachineCode, inst: &Instruction) -> What {
         }
         Mnemonic::Ret => Other { reads: RAX, ends_path: true, ..plain },
         Mnemonic::Ud2 => Other { ends_path: true, ..plain },
+        Mnemonic::Push | Mnemonic::Pop => Other { may_write: named | bit(RSP), ..plain },
+        Mnemonic::Mov | Mnemonic::Shlx | Mnemonic::Shrx | Mnemonic::Sarx | Mnemonic::Rorx | Mnemonic::Andn
+            if inst.op0_kind() == OpKind::Register && (Named::EAX..=Named::R15).contains(&inst.op0_register()) =>
+        {
+            let (result, reads) = (general(inst.op0_register()), operands().skip(1).map(general).fold(0, BitOr::bitor));
+            Other { reads: reads | addressing, may_write: result, kills: result, ..plain }
+        }
         // The jump through a table goes on to its entries.
         Mnemonic::Jmp => plain,
         _ if operands().any(|register| (Named::XMM0..=Named::XMM15).contains(&register)) => plain,
         // Multiplication and division use these two without naming them.
-        _ => Other { reads: plain.reads | RAX | RDX, may_write: named | RAX | RDX | bit(RSP), ..plain },
+        _ => Other { reads: plain.reads | RAX | RDX, may_write: named | RAX | RDX, ..plain },
     })
 }
 

@@ -30,6 +30,7 @@ pub(crate) enum LoopExit {
     Deoptimized(Vec<RebuiltFrame>, Resumption),
 }
 
+#[inline]
 pub(super) fn register_for(kind: Option<Kind>) -> Register {
     if matches!(kind, Some(Kind::Float | Kind::Double)) { Register::Float } else { Register::Integer }
 }

@@ -30,10 +30,12 @@ pub(super) struct Stop {
 impl CompiledFrames {
     /// # Safety
     /// `callee` is the frame of a stub or of compiled code, and stays on its stack while the result is in use.
+    #[inline]
     pub(super) unsafe fn above(callee: FramePointer) -> Self {
         Self { callee }
     }
 
+    #[inline]
     pub(super) fn callee(self) -> FramePointer {
         self.callee
     }
@@ -81,6 +83,7 @@ impl Stop {
     }
 
     /// What is left once this frame is popped.
+    #[inline]
     pub fn callers(&self) -> CompiledFrames {
         CompiledFrames { callee: self.frame }
     }

@@ -67,10 +67,12 @@ impl MethodState {
         self.argument_kinds.get_or_init(|| method.argument_kinds().collect())
     }
 
+    #[inline]
     pub(super) fn handlers(&self, method: MethodRef) -> &[Handler] {
         self.history().handlers.get_or_init(|| method.code().iter().flat_map(|code| code.handlers()).collect())
     }
 
+    #[inline]
     pub(super) fn history(&self) -> &History {
         self.history.get_or_init(Box::default)
     }
