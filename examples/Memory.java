@@ -73,12 +73,14 @@ public class Memory {
         int[] values = new int[64];
         Arrays.setAll(values, i -> i * i);
         Totals totals = new Totals();
+        Totals[] history = new Totals[8];
         long checksum = 0;
         for (int n = 0; n < 200_000; n++) {
             reset(totals, n);
             addUp(totals, values);
             checksum += walk(values) + keepRarely(values, n) + boxedSum(values) + append(values, n)[n % 65];
-            checksum += copy(totals).sum + totals.snapshot().previous.first;
+            history[n % 8] = n % 2 == 0 ? copy(totals) : totals.snapshot();
+            checksum += history[0].sum;
         }
         System.out.println(checksum);
     }

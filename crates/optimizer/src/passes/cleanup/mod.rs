@@ -4,3 +4,6 @@ pub mod dead_code;
 mod parameters;
 pub mod simplify_flow;
 mod traps;
+mod twins;
+
+pub use twins::merge_twins;

@@ -2,6 +2,8 @@
 
 use cortado_ir::{Block, Graph, Incoming, State, Value, Values};
 
+use crate::passes::cleanup::merge_twins;
+
 #[derive(Default)]
 pub struct Rewrite {
     pub blocks: Vec<BlockEdit>,
@@ -40,6 +42,7 @@ impl Rewrite {
             }
         }
         self.replacements.into_iter().for_each(|(old, new)| graph.replace(old, new));
+        merge_twins(graph);
         true
     }
 }

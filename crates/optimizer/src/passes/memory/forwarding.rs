@@ -9,8 +9,8 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::location::{Aliases, Location, original, stored_value};
-use super::parameters::{NewParam, add_params};
 use super::stored::{survives_store, truncate};
+use crate::passes::cleanup::merge_twins;
 
 /// How many instructions one search looks at.
 const BUDGET: u32 = 600;
@@ -71,12 +71,13 @@ pub struct Forwarder<'a> {
     /// New loads wait here, because splitting an edge would spoil `cfg`.
     edge_loads: FxHashMap<Incoming, Vec<Value>>,
     node_of: FxHashMap<Block, usize>,
+    has_added_params: bool,
 }
 
 impl<'a> Forwarder<'a> {
     pub fn new(graph: &Graph, cfg: &'a Cfg) -> Forwarder<'a> {
         let (edge_loads, node_of) = Default::default();
-        Forwarder { cfg, aliases: Aliases::new(graph, &cfg.order), edge_loads, node_of }
+        Forwarder { cfg, aliases: Aliases::new(graph, &cfg.order), edge_loads, node_of, has_added_params: false }
     }
 
     /// Tries to replace the load at `index` in `block`. New loads may run up to `allowance` times for each call of the
@@ -122,6 +123,9 @@ impl<'a> Forwarder<'a> {
         }
         for (edge, loads) in self.edge_loads {
             graph.insert_on_edge(edge.block, edge.index as usize, loads);
+        }
+        if self.has_added_params {
+            merge_twins(graph);
         }
     }
 
@@ -205,7 +209,7 @@ impl<'a> Forwarder<'a> {
     }
 
     /// Gives a parameter to each block whose sources differ, and returns what the load's block starts with.
-    fn connect(&self, graph: &mut Graph, search: &Search) -> Value {
+    fn connect(&mut self, graph: &mut Graph, search: &Search) -> Value {
         let mut order: Vec<usize> = (0..search.nodes.len()).filter(|&node| search.nodes[node].is_supplied).collect();
         order.sort_unstable_by_key(|&node| self.cfg.rank(search.nodes[node].block));
         let mut values: Vec<Option<Value>> = vec![None; search.nodes.len()];
@@ -229,11 +233,14 @@ impl<'a> Forwarder<'a> {
             });
         }
         let settled = |source| value_of(&values, source).expect("every path into the region has a value");
-        let new_param = |node: usize| {
+        self.has_added_params |= !joins.is_empty();
+        for node in joins {
             let Node { block, ref sources, .. } = search.nodes[node];
-            NewParam { block, param: settled(Source::Node(node)), args: sources.iter().map(|s| settled(s.0)).collect() }
-        };
-        add_params(graph, self.cfg, &joins.into_iter().map(new_param).collect::<Vec<_>>());
+            graph[block].params.push(settled(Source::Node(node)));
+            for (edge, &(source, _)) in self.cfg.predecessors(block).iter().zip(sources) {
+                edge.edge_mut(graph).args.push(settled(source));
+            }
+        }
         settled(Source::Itself)
     }
 }

@@ -6,6 +6,5 @@ pub mod fresh_stores;
 pub mod loads;
 mod location;
 pub mod object_inlining;
-mod parameters;
 pub mod promote;
 pub mod stored;
