@@ -8,7 +8,7 @@ use super::objects::{Content, Heap, Name, Slot};
 use super::walk::{Path, Walk};
 
 /// The most objects and slots that one state may describe. Without a limit, building a long list would be quadratic.
-const LARGEST_DESCRIPTION: usize = 160;
+const LARGEST_DESCRIPTION: usize = 112;
 
 type Names = SmallVec<[Name; 8]>;
 

@@ -13,7 +13,7 @@ use super::stored::{survives_store, truncate};
 use crate::passes::cleanup::merge_twins;
 
 /// How many instructions one search looks at.
-const BUDGET: u32 = 600;
+const BUDGET: u32 = 400;
 /// How many new loads may make up for the paths on which the value is not known.
 const MOST_INSERTIONS: usize = 4;
 
