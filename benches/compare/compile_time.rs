@@ -14,7 +14,8 @@ use crate::support::{self, large_methods, process};
 const STATEMENTS: [usize; 2] = [40, 400];
 
 pub fn growth(settings: &Settings, jdk: &Jdk, referee: &mut Referee) -> Table {
-    let mut table = Table::new([("Code", Left), ("40 statements", Right), ("400 statements", Right), ("Growth", Right)]);
+    let mut table =
+        Table::new([("Code", Left), ("40 statements", Right), ("400 statements", Right), ("Growth", Right)]);
     for (shape, statement) in large_methods::SHAPES {
         let name = format!("compile-time.{shape}");
         if !settings.wants(&name) {

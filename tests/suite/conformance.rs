@@ -21,6 +21,9 @@ use crate::support::{files_under, harness_programs, jdks, process, project, stem
 /// The folders whose programs are written to catch out the optimiser, and so run with each pass disabled in turn.
 const FOR_THE_OPTIMIZER: [&str; 2] = ["core", "jit"];
 
+/// The modes that reach what differs between class libraries. The rest run only on the oldest JDK.
+const ON_EVERY_JDK: [&str; 4] = ["tier-interpreter", "tier-optimized", "stress-compile", "stress-gc"];
+
 /// A way to run Cortado that must make no difference to the program.
 struct Mode {
     name: String,
@@ -59,6 +62,9 @@ pub fn add_to(plan: &mut Plan) {
         add_program(plan, &format!("conformance::{}", name.display()), &source, |is_first_jdk| {
             let mut modes = Vec::from_iter(Mode::tiers().chain(Mode::stresses()));
             modes.push(Mode { name: "synchronous".into(), options: Vec::new() }.synchronous());
+            if !is_first_jdk && !is_exhaustive() {
+                modes.retain(|mode| ON_EVERY_JDK.contains(&mode.name.as_str()));
+            }
             if is_exhaustive() || (is_first_jdk && is_for_the_optimizer) {
                 modes.extend(Mode::without_each_pass());
             }

@@ -56,7 +56,8 @@ impl Application {
             class_path = program.map_err(|error| error.to_string())?.class_path.property();
         }
         let scratch = copy_of(&folder).map_err(|error| format!("cannot copy {}: {error}", folder.display()))?;
-        let mut process = process::run(jvm.current_dir(&scratch).arg("-cp").arg(class_path).args(self.command.split(' ')))?;
+        let mut process =
+            process::run(jvm.current_dir(&scratch).arg("-cp").arg(class_path).args(self.command.split(' ')))?;
         process.stdout = process.stdout.replace(&*scratch.path().to_string_lossy(), ".");
         let written = |path: PathBuf| Some((path.strip_prefix(&scratch).ok()?.to_owned(), fs::read(&path).ok()?));
         let files = files_under(&scratch.path().join("out")).into_iter().filter_map(written).collect();

@@ -83,7 +83,8 @@ fn disabled_passes_do_nothing(jdk: &'static Jdk) -> Outcome {
 }
 
 fn near_misses_are_left_alone(jdk: &'static Jdk) -> Outcome {
-    let report = Desk::with_jdk(jdk).write("Near.java", NEAR_MISSES).json("explain --format json --method Near.* Near.java");
+    let report =
+        Desk::with_jdk(jdk).write("Near.java", NEAR_MISSES).json("explain --format json --method Near.* Near.java");
     for (method, kind, is_expected) in [
         ("Near.seldom", "cold-call", true),
         ("Near.seldom", "untaken-branch", false),
@@ -94,13 +95,19 @@ fn near_misses_are_left_alone(jdk: &'static Jdk) -> Outcome {
         ("Near.even", "frequent-case", false),
         ("Near.deep", "recursive", true),
     ] {
-        assert_eq!(has_remark(&report, method, "kind", kind), is_expected, "{kind} in {method}: {:#}", report["remarks"]);
+        assert_eq!(
+            has_remark(&report, method, "kind", kind),
+            is_expected,
+            "{kind} in {method}: {:#}",
+            report["remarks"]
+        );
     }
     Ok(())
 }
 
 fn no_bet_is_lost_twice(jdk: &'static Jdk) -> Outcome {
-    let run = Desk::with_jdk(jdk).run("run --synchronous --log deopt %/tests/conformance/jit/LostBets.java").succeeded()?;
+    let run =
+        Desk::with_jdk(jdk).run("run --synchronous --log deopt %/tests/conformance/jit/LostBets.java").succeeded()?;
     let mut traps = Vec::from_iter(run.stderr.lines().filter_map(|line| Some(line.split_once("] deopt")?.1)));
     traps.retain(|trap| trap.contains(" at LostBets") && !trap.contains("was loaded"));
     traps.sort_unstable();

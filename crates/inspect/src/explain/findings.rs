@@ -144,7 +144,9 @@ fn checks_in_hot_loops(graph: &Graph) -> Vec<(Position, TrapReason)> {
     let hot =
         blocks.into_iter().filter(|&block| loops.depth(block) > 0 && graph[block].frequency >= hottest * HOT_SHARE);
     let check = |&inst: &Value| match graph[inst].op {
-        Op::Guard { reason, .. } if reason != TrapReason::UntakenBranch => Some((graph[inst].position, reason)),
+        // These stand for a branch, or are what is left of a check after it has left an inner loop.
+        Op::Guard { reason: TrapReason::UntakenBranch | TrapReason::HoistedCheck | TrapReason::LoopLimit, .. } => None,
+        Op::Guard { reason, .. } => Some((graph[inst].position, reason)),
         _ => None,
     };
     hot.flat_map(|block| &graph[block].insts).filter_map(check).collect()

@@ -19,6 +19,7 @@ use cortado_classfile::ClassFile;
 use cortado_runtime::{MethodRef, Tier, Vm};
 use rustc_hash::FxHashMap;
 
+use crate::jmh;
 use crate::recording::{Recorder, Recording, Sampler, Sources};
 pub use compare::Saved;
 pub use deny::Denied;
@@ -50,7 +51,8 @@ impl Observer {
     /// The VM's options have been through [`Recorder::prepare`].
     pub fn attach(vm: &Vm, focus: Focus) -> Self {
         let for_steps = focus.clone();
-        let recorder = Recorder::attach(vm, move |method| for_steps.includes(method) || !method.class.is_trusted());
+        let recorder =
+            Recorder::attach(vm, move |method| for_steps.includes(method) || jmh::is_supplied(method.class.name));
         Self { recorder, sampler: Sampler::start(vm), focus }
     }
 

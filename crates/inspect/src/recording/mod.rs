@@ -12,11 +12,15 @@ use cortado_ir::Position;
 use cortado_runtime::exceptions::Frame;
 use cortado_runtime::jit::{Compilation, Deoptimization, Failure, Inspection, Invalidation, Task};
 use cortado_runtime::{ClassRef, Event, MethodRef, Options, Tier, Vm, pattern};
+use rustc_hash::FxHashMap;
 
 use crate::text::counted;
 pub(crate) use sampler::{Place, Sampler};
 pub use sources::Sources;
 pub(crate) use sources::{SourceFile, instruction_at, instructions};
+
+/// Once the kept steps have this many IR values, which is some hundreds of megabytes, only final graphs are kept.
+const MOST_STEP_VALUES: usize = 3_000_000;
 
 /// Something that ended at a time since the start of the run.
 pub(crate) struct Timed<T> {
@@ -30,6 +34,9 @@ pub struct Recording {
     tier: Tier,
     pub(crate) classes: Vec<ClassRef>,
     pub(crate) compilations: Vec<Compiled>,
+    /// For each method that was inlined, where, in order of compilation.
+    hosts: FxHashMap<MethodRef, Vec<MethodRef>>,
+    step_values: usize,
     failures: Vec<(Task, Failure)>,
     pub(crate) invalidations: Vec<Timed<(Task, Invalidation)>>,
     pub(crate) deoptimizations: Vec<Timed<Deoptimization>>,
@@ -41,7 +48,7 @@ pub(crate) struct Compiled {
     pub task: Task,
     pub time: Duration,
     pub code: std::ops::Range<usize>,
-    pub inspection: Inspection,
+    pub inspection: Rc<Inspection>,
 }
 
 pub struct Recorder(Rc<RefCell<Option<Recording>>>);
@@ -63,6 +70,8 @@ impl Recorder {
             tier: vm.options.tier,
             classes: Vec::new(),
             compilations: Vec::new(),
+            hosts: FxHashMap::default(),
+            step_values: 0,
             failures: Vec::new(),
             invalidations: Vec::new(),
             deoptimizations: Vec::new(),
@@ -86,9 +95,18 @@ impl Recording {
             Event::ClassLoaded(class) => self.classes.push(class),
             Event::Collected(&event) => self.collections.push(Timed { at, event }),
             Event::Compiled(&Compilation { task, time, ref code, inspection: Some(ref whole) }) => {
-                let steps = if wants_steps(task.method) { whole.steps.clone() } else { Vec::new() };
-                let inspection = Inspection { graph: whole.graph.clone(), dumps: whole.dumps.clone(), steps };
-                self.compilations.push(Compiled { at, task, time, code: code.clone(), inspection });
+                let size: usize = whole.steps.iter().map(|step| step.graph.values.len()).sum();
+                let inspection = if size == 0 || (wants_steps(task.method) && self.step_values < MOST_STEP_VALUES) {
+                    self.step_values += size;
+                    whole.clone()
+                } else {
+                    Rc::new(Inspection { graph: whole.graph.clone(), dumps: whole.dumps.clone(), steps: Vec::new() })
+                };
+                let compiled = Compiled { at, task, time, code: code.clone(), inspection };
+                for inlined in compiled.methods().filter(|&method| method != task.method) {
+                    self.hosts.entry(inlined).or_default().push(task.method);
+                }
+                self.compilations.push(compiled);
             }
             Event::CompilationFailed(task, failure) => self.failures.push((task, failure.clone())),
             Event::Invalidated(task, cause) => self.invalidations.push(Timed { at, event: (task, cause) }),
@@ -110,8 +128,7 @@ impl Recording {
 
     /// The other methods whose code has a copy of this one, latest first.
     pub(crate) fn inlined_into(&self, method: MethodRef) -> Vec<MethodRef> {
-        let hosts = self.compilations.iter().rev().filter(|it| it.task.method != method && it.contains(method));
-        crate::distinct(hosts.map(|compiled| compiled.task.method))
+        crate::distinct(self.hosts.get(&method).into_iter().flatten().rev().copied())
     }
 
     /// Why the optimizer never compiled a method by itself, and what to do about it.

@@ -18,8 +18,8 @@ use crate::recording::{Compiled, instructions, site};
 use crate::statistics::milliseconds;
 use crate::text::counted;
 
-/// So many compilations have their code in the page: the hottest, of those that were sampled or are in focus.
-const MOST_DETAILED: usize = 400;
+/// The hottest compilations, of those that were sampled or are in focus, have their code in the page until it is this long.
+const MOST_BYTES: usize = 16 << 20;
 
 type At = (u32, u32);
 
@@ -146,7 +146,10 @@ impl Analysis {
         );
         detailed.sort_by(|&a, &b| compilations[b].share.total_cmp(&compilations[a].share));
         let (mut body, mut methods) = (String::from(include_str!("body.html")), Numbering::new());
-        for index in detailed.into_iter().take(MOST_DETAILED) {
+        for index in detailed {
+            if body.len() > MOST_BYTES {
+                break;
+            }
             body += &html::data(&format!("detail-{index}"), &self.detail(index, &mut methods));
         }
 
