@@ -10,8 +10,12 @@ use crate::{loading, modules};
 const FIELDS_FOR_NATIVES: u32 = 25;
 
 pub(crate) fn hidden_fields(release: u32) -> &'static [(&'static str, &'static str)] {
-    const AS_LATER_RELEASES_HAVE: &[(&str, &str)] =
-        &[("protectionDomain", "Ljava/security/ProtectionDomain;"), ("signers", "[Ljava/lang/Object;")];
+    const AS_LATER_RELEASES_HAVE: &[(&str, &str)] = &[
+        ("modifiers", "C"),
+        ("primitive", "Z"),
+        ("protectionDomain", "Ljava/security/ProtectionDomain;"),
+        ("signers", "[Ljava/lang/Object;"),
+    ];
     if release < FIELDS_FOR_NATIVES { AS_LATER_RELEASES_HAVE } else { &[] }
 }
 
@@ -19,16 +23,13 @@ pub(crate) fn fill(vm: &Vm, class: ClassRef, mirror: &Obj) -> JavaResult<()> {
     if let Some(component) = class.component {
         vm.set(mirror, "componentType", component)?;
     }
+    vm.set(mirror, "modifiers", modifiers(class))?;
+    vm.set(mirror, "primitive", class.is_primitive())?;
     if vm.jdk().is_none() {
         return Ok(());
     }
     vm.set(mirror, "classLoader", vm.loader_object(class.loader))?;
-    vm.set(mirror, "module", modules::module_of(vm, class)?)?;
-    if vm.release() >= FIELDS_FOR_NATIVES {
-        vm.set(mirror, "modifiers", modifiers(class))?;
-        vm.set(mirror, "primitive", class.is_primitive())?;
-    }
-    Ok(())
+    vm.set(mirror, "module", modules::module_of(vm, class)?)
 }
 
 /// The class's own entry in its `InnerClasses` attribute.
@@ -38,7 +39,7 @@ pub(crate) fn inner_class_entry(class: ClassRef) -> Option<InnerClass<'static>> 
 }
 
 /// `Class.getModifiers`, which for a nested class are those of its source.
-pub(crate) fn modifiers(class: ClassRef) -> i32 {
+fn modifiers(class: ClassRef) -> i32 {
     let element = class.innermost();
     let mut flags = inner_class_entry(element).map_or(element.flags, |entry| entry.flags) - ClassFlags::SUPER;
     if class.is_array() {
@@ -50,7 +51,7 @@ pub(crate) fn modifiers(class: ClassRef) -> i32 {
 
 pub(crate) fn describe_home(vm: &Vm, class: ClassRef) -> String {
     let module = match modules::named_module_of(vm, class) {
-        Ok(Some(module)) => match module.version(vm).filter(|_| !module.is_fixed(vm)) {
+        Ok(Some(module)) => match module.version.as_ref().filter(|_| !module.is_fixed(vm)) {
             Some(version) => format!("module {}@{version}", module.name),
             None => format!("module {}", module.name),
         },

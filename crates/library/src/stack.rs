@@ -118,7 +118,7 @@ pub(crate) fn fill_element(vm: &Vm, element: &Obj, frame: Frame) -> JavaResult<(
     }
     if let Some(module) = modules::named_module_of(vm, class)? {
         vm.set(element, "moduleName", vm.interned_string(&module.name)?)?;
-        vm.set(element, "moduleVersion", interned(module.version(vm))?)?;
+        vm.set(element, "moduleVersion", interned(module.version(vm).as_deref())?)?;
     } else if vm.jdk().is_none() && class.loader.is_boot() {
         vm.set(element, "moduleName", modules::BASE)?;
     }

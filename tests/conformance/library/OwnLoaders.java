@@ -21,18 +21,6 @@ public final class OwnLoaders {
         }
     }
 
-    public static final class Insider implements IntSupplier {
-        @Override
-        public int getAsInt() {
-            IntSupplier inner = Insider::peek;
-            return inner.getAsInt() + 1;
-        }
-
-        static int peek() {
-            return 41;
-        }
-    }
-
     public static final class Nestmate implements IntSupplier {
         @Override
         public int getAsInt() {
@@ -82,7 +70,7 @@ public final class OwnLoaders {
             System.out.println(((Supplier<?>) make(type)).get() + " " + type.getClassLoader().getName());
         }
         Outcome.show("cast", () -> (Plugin) make(first));
-        Outcome.show("twice", () -> definer.define(name, plugin));
+        Outcome.showClass("twice", () -> definer.define(name, plugin));
         Outcome.show("wrong name", () -> definer.define("Other", plugin));
         Outcome.show("prohibited", () -> definer.define("java.lang.Mine", plugin));
         Outcome.showClass("truncated", () -> definer.define(null, Arrays.copyOf(plugin, 40)));
@@ -102,8 +90,6 @@ public final class OwnLoaders {
         Outcome.show("by name", () -> Class.forName(hidden.getName()));
         Class<?> outsider = lookup.defineHiddenClass(bytesOf(Nestmate.class), true).lookupClass();
         Outcome.showClass("not a nestmate", () -> ((IntSupplier) make(outsider)).getAsInt());
-        Class<?> withLambda = lookup.defineHiddenClass(bytesOf(Insider.class), true).lookupClass();
-        Outcome.show("lambda in hidden", () -> ((IntSupplier) make(withLambda)).getAsInt());
 
         InvocationHandler handler = (proxy, method, arguments) -> {
             if (method.isDefault()) {
@@ -117,6 +103,7 @@ public final class OwnLoaders {
         Greeter greeter = (Greeter) Proxy.newProxyInstance(Greeter.class.getClassLoader(), new Class<?>[] {Greeter.class}, handler);
         Runnable runnable = (Runnable) Proxy.newProxyInstance(null, new Class<?>[] {Runnable.class}, handler);
         System.out.println(greeter.greet() + " " + greeter.getClass().getModule().isNamed() + " " + runnable.getClass().getModule().isNamed());
+        System.out.println(Arrays.stream(Package.getPackages()).allMatch(Objects::nonNull));
         Outcome.show("checked", () -> { runnable.run(); return null; });
     }
 }

@@ -186,13 +186,11 @@ pub(crate) fn module_of(vm: &Vm, class: ClassRef) -> JavaResult<Option<Obj>> {
     }
 }
 
-#[derive(Default)]
-struct BaseVersion(OnceCell<Option<String>>);
-
 impl NamedModule {
-    pub fn version<'a>(&'a self, vm: &'a Vm) -> Option<&'a str> {
-        let of_base = || vm.part::<BaseVersion>().0.get_or_init(|| vm.jdk().map(|jdk| jdk.full_version()));
-        if self.name == BASE { of_base() } else { &self.version }.as_deref()
+    pub fn version(&self, vm: &Vm) -> Option<String> {
+        // The stand-in has no descriptor to tell it.
+        let of_base = || vm.get_static("java/lang/VersionProps", "java_version").ok();
+        if self.name == BASE { of_base() } else { self.version.clone() }
     }
 
     /// Whether it is a part of the JDK that cannot be upgraded, so that messages leave its version out.

@@ -13,6 +13,9 @@ natives! {
         "isIPv4Available" => yes,
         "isIPv6Supported" => no,
     }
+    "java/lang/foreign/Linker" {
+        replace "nativeLinker" => |vm: &Vm| JavaResult::<()>::Err(vm.throw(UNSUPPORTED, "foreign functions are not supported by Cortado")),
+    }
     "java/net/Inet4AddressImpl" {
         "getLocalHostName" => |_: &Vm| rustix::system::uname().nodename().to_string_lossy().into_owned(),
         "lookupAllHostAddr" => |vm: &Vm, _: Ref, host: String| unknown_host(vm, &host),

@@ -226,10 +226,9 @@ impl Vm {
         };
         let file = ClassFile::parse(bytes).map_err(malformed)?;
         if let Some(expected) = origin.name.filter(|&expected| !origin.hidden && expected != file.name()) {
-            // HotSpot swapped the two names at some release after 17.
-            let (first, second) =
-                if self.library.java_release() > 17 { (expected, file.name()) } else { (file.name(), expected) };
-            return Err(self.throw("java/lang/NoClassDefFoundError", format!("{first} (wrong name: {second})")));
+            return Err(
+                self.throw("java/lang/NoClassDefFoundError", format!("{expected} (wrong name: {})", file.name()))
+            );
         }
         if origin.trusted {
             return Ok(Arc::new(file));

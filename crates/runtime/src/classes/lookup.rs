@@ -1,10 +1,27 @@
 //! Finds a member by name, in the order that resolution searches (JVMS 5.4.3.2 to 5.4.3.4). Nothing here moves an object
 //! unless it throws.
 
+use std::cell::Cell;
+use std::hash::BuildHasher;
+
 use cortado_classfile::MethodFlags;
 
 use super::{ClassRef, FieldRef, LinkError, MethodRef};
 use crate::{JavaResult, Vm};
+
+/// The latest answers of [`Vm::field`]. Natives ask it for the same few fields over and over.
+pub(super) struct RecentFields([Cell<Option<(ClassRef, FieldRef)>>; 256]);
+
+impl RecentFields {
+    pub fn new() -> Self {
+        Self([const { Cell::new(None) }; _])
+    }
+
+    /// The name is nearly always a literal, so its address stands in for it.
+    fn place_for(&self, class: ClassRef, name: &str) -> &Cell<Option<(ClassRef, FieldRef)>> {
+        &self.0[rustc_hash::FxBuildHasher.hash_one((class, name.as_ptr())) as usize % self.0.len()]
+    }
+}
 
 impl ClassRef {
     pub fn find_field(self, name: &str, descriptor: &str) -> Option<FieldRef> {
@@ -28,7 +45,12 @@ impl ClassRef {
 impl Vm {
     /// [`ClassRef::find_field_named`], or `NoSuchFieldError`.
     pub fn field(&self, class: ClassRef, name: &str) -> JavaResult<FieldRef> {
-        class.find_field_named(name).ok_or_else(|| self.throw("java/lang/NoSuchFieldError", format!("{class}.{name}")))
+        let recent = self.classes.recent_fields.place_for(class, name);
+        if let Some((_, field)) = recent.get().filter(|&(asked, field)| asked == class && field.name == name) {
+            return Ok(field);
+        }
+        let missing = || self.throw("java/lang/NoSuchFieldError", format!("{class}.{name}"));
+        class.find_field_named(name).ok_or_else(missing).inspect(|&field| recent.set(Some((class, field))))
     }
 
     /// [`Vm::find_method`], or `NoSuchMethodError`.

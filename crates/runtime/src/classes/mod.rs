@@ -49,6 +49,7 @@ pub(crate) struct Classes {
     hidden_count: Cell<u32>,
     constraints: constraints::Constraints,
     constructors: RefCell<FxHashMap<MethodRef, Option<Rc<constructors::Summary>>>>,
+    recent_fields: lookup::RecentFields,
     without_natives: RefCell<rustc_hash::FxHashMap<MethodRef, MethodRef>>,
 }
 
@@ -62,6 +63,7 @@ impl Classes {
             hidden_count: Cell::new(0),
             constraints: Default::default(),
             constructors: RefCell::default(),
+            recent_fields: lookup::RecentFields::new(),
             without_natives: RefCell::default(),
         }
     }

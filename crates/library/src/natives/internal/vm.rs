@@ -43,6 +43,11 @@ natives! {
     "jdk/internal/vm/ForeignLinkerSupport" {
         "isSupported0" => no,
     }
+    // The Vector API runs as plain Java.
+    "jdk/internal/vm/vector/VectorSupport" {
+        "getMaxLaneCount" => |_: &Vm| -1,
+        "getCPUFeatures" => |_: &Vm| "",
+    }
     "java/util/concurrent/atomic/AtomicLong" {
         "VMSupportsCS8" => yes,
     }

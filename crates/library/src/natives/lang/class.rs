@@ -21,7 +21,7 @@ natives! {
         "isRecord0" => |_: &Vm, class: ClassRef| attributes(class).is_some_and(|it| it.get("Record").is_some()),
         "getSuperclass" => |_: &Vm, class: ClassRef| class.superclass.filter(|_| !class.is_interface()),
         "getInterfaces0" => |vm: &Vm, class: ClassRef| vm.new_array_of(vm.core().class, class.direct_interfaces),
-        "getModifiers" => |_: &Vm, class: ClassRef| mirrors::modifiers(class),
+        "getModifiers" => |vm: &Vm, mirror: Obj| vm.get::<i32>(&mirror, "modifiers"),
         "getClassAccessFlagsRaw0" => |_: &Vm, class: ClassRef| i32::from(class.flags.bits()),
         "getClassFileVersion0" => file_version,
         "getSigners" => signers,

@@ -159,6 +159,7 @@ fn define_for_lookup(
     };
     let class = define(vm, copy_of(vm, &bytes, offset, length)?, origin, domain)?;
     vm.set(&vm.mirror(class)?, "classData", class_data)?;
+    vm.verify(class)?;
     if initialise {
         vm.initialise(class)?;
     }

@@ -1,6 +1,6 @@
 //! `Module`, and the boot loader's packages.
 
-use cortado_runtime::{JavaResult, Obj, Ref, Vm};
+use cortado_runtime::{ClassRef, JavaResult, Obj, Ref, Vm};
 
 use crate::loading;
 use crate::modules::access::{Audience, Relations};
@@ -60,16 +60,18 @@ fn export(vm: &Vm, module: Obj, package: String, widen: impl FnOnce(&Audience)) 
     Ok(())
 }
 
-/// Those in which the boot loader has defined a class.
+/// Those of the JDK in which the boot loader has defined a class.
 fn boot_packages(vm: &Vm) -> Vec<&'static str> {
     let classes = vm.loaded_classes().into_iter().filter(|class| class.loader.is_boot() && class.file.is_some());
     let mut packages: Vec<_> = classes.map(|class| class.package()).collect();
     packages.sort_unstable();
     packages.dedup();
+    packages.retain(|package| vm.jdk().is_some_and(|jdk| jdk.image().module_of(package).is_some()));
     packages
 }
 
 fn boot_package_location(vm: &Vm, package: String) -> Option<String> {
     let module = vm.jdk()?.image().module_of(&package)?;
-    boot_packages(vm).contains(&&*package).then(|| format!("jrt:/{module}"))
+    let is_in_it = |class: &ClassRef| class.loader.is_boot() && class.package() == package;
+    vm.loaded_classes().iter().any(is_in_it).then(|| format!("jrt:/{module}"))
 }

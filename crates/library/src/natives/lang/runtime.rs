@@ -1,5 +1,8 @@
 //! `Runtime`, and the end of the program.
 
+use std::sync::LazyLock;
+use std::thread::available_parallelism;
+
 use cortado_runtime::{JavaResult, MethodRef, Value, Vm};
 
 use crate::natives::table::{natives, nothing};
@@ -21,7 +24,9 @@ natives! {
 }
 
 pub(crate) fn processor_count(_: &Vm) -> i32 {
-    std::thread::available_parallelism().map_or(1, |count| count.get() as i32)
+    // Asking reads the control group's files.
+    static COUNT: LazyLock<i32> = LazyLock::new(|| available_parallelism().map_or(1, |count| count.get() as i32));
+    *COUNT
 }
 
 fn free_memory(vm: &Vm) -> i64 {

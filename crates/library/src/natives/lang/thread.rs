@@ -15,6 +15,11 @@ natives! {
         "currentThread" | "currentCarrierThread" => |vm: &Vm| vm.thread().object(),
         "start0" => threads::start,
         "yield" | "yield0" => Vm::yield_now,
+        // What a thread spins for can happen only in another's turn.
+        replace "onSpinWait" => Vm::yield_now,
+        "stop0" | "suspend0" | "resume0" => |vm: &Vm| {
+            JavaResult::<()>::Err(vm.throw("java/lang/UnsupportedOperationException", "a thread cannot be stopped or suspended"))
+        },
         "sleep" => |vm: &Vm, millis| sleep(vm, millis, Duration::from_millis),
         "sleep0" | "sleepNanos0" => |vm: &Vm, nanos| sleep(vm, nanos, Duration::from_nanos),
         "interrupt0" => interrupt,

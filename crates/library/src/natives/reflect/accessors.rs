@@ -41,7 +41,8 @@ fn native_while_cold(vm: &Vm, _: MethodRef, arguments: &[Value]) -> JavaResult<O
     let (method, accessors) = (members::method_of(vm, reflected)?, &vm.part::<Accessors>().0);
     let class = method.class;
     let is_refused = !class.is_concrete() || class.flags.contains(ClassFlags::ENUM) || class == vm.core().class;
-    if vm.release() == 17 || method.is_constructor() && is_refused {
+    // The library's native accessor puts the caller in the wrong place among the arguments.
+    if vm.release() == 17 || method.is_constructor() && is_refused || stack::is_caller_sensitive(method) {
         return Ok(None);
     }
     if let Some((accessor, uses)) = accessors.borrow_mut().get_mut(&method) {
@@ -58,8 +59,12 @@ fn native_while_cold(vm: &Vm, _: MethodRef, arguments: &[Value]) -> JavaResult<O
         )?
     } else {
         let descriptor = "(Ljava/lang/reflect/Method;Z)Ljdk/internal/reflect/MethodAccessorImpl;";
-        let arguments = [reflected as _, &stack::is_caller_sensitive(method) as _];
-        vm.call_static("jdk/internal/reflect/DirectMethodHandleAccessor", "nativeAccessor", descriptor, &arguments)?
+        vm.call_static(
+            "jdk/internal/reflect/DirectMethodHandleAccessor",
+            "nativeAccessor",
+            descriptor,
+            &[reflected, &false],
+        )?
     };
     accessors.borrow_mut().insert(method, (accessor.clone(), 0));
     Ok(Some(Value::Object(Some(accessor))))

@@ -103,6 +103,7 @@ pub(crate) fn new_executable(vm: &Vm, class: ClassRef, method: classfile::Method
 }
 
 fn declared_fields(vm: &Vm, class: ClassRef, public_only: bool) -> JavaResult<Obj> {
+    vm.verify(class)?;
     let is_shown = |field: &FieldRef| {
         field.index.is_some() && (!public_only || field.flags.contains(classfile::FieldFlags::PUBLIC))
     };
@@ -111,6 +112,7 @@ fn declared_fields(vm: &Vm, class: ClassRef, public_only: bool) -> JavaResult<Ob
 }
 
 fn executables(vm: &Vm, class: ClassRef, public_only: bool, kind: &str) -> JavaResult<Obj> {
+    vm.verify(class)?;
     let is_shown = |method: &classfile::Method<'_>| {
         let of_kind = if kind == CONSTRUCTOR { method.name() == "<init>" } else { !method.name().starts_with('<') };
         of_kind && (!public_only || method.flags().contains(MethodFlags::PUBLIC))

@@ -1,6 +1,7 @@
 //! The methods of `java.lang.Class` that libraries call in their inner loops, and reflective creation of arrays.
 
-use cortado_ir::{ClassId, ClassInfo, Condition, Constant, Element, Op, Type, UnaryOp, Value};
+use cortado_classfile::ClassFlags;
+use cortado_ir::{BinaryOp, ClassId, Condition, Constant, Element, Op, Type, UnaryOp, Value};
 
 use super::{Expanded, Expansion, Intrinsic, Stop};
 
@@ -14,14 +15,22 @@ pub fn find(class: &str, name: &str, _descriptor: &str) -> Option<Intrinsic> {
         ("java/lang/Class", "cast") => cast,
         ("java/lang/Class", "isAssignableFrom") => is_assignable_from,
         ("java/lang/Class", "isArray") => is_array,
-        ("java/lang/Class", "isInterface") => |call| ask_of_class(call, |class| class.is_interface),
-        ("java/lang/Class", "isPrimitive") => |call| ask_of_class(call, |_| false),
+        ("java/lang/Class", "isInterface") => is_interface,
+        ("java/lang/Class", "isPrimitive") => |call| call.read_mirror("primitive").map(Some),
+        ("java/lang/Class", "getModifiers") => |call| call.read_mirror("modifiers").map(Some),
+        ("jdk/internal/reflect/Reflection", "getCallerClass") => caller_class,
         ("java/lang/reflect/Array", "newArray") => new_array,
         _ => return None,
     })
 }
 
 impl Expansion<'_, '_, '_> {
+    /// A field of the receiver, be it one that the VM added.
+    fn read_mirror(&mut self, name: &str) -> Result<Value, Stop> {
+        let (mirror, field) = (self.arg(0), self.receiver_field(name)?);
+        Ok(self.load_field(mirror, field))
+    }
+
     /// The class that a constant `java.lang.Class` stands for.
     fn constant_class(&self, mirror: Value) -> Result<ClassId, Stop> {
         match self.graph.as_constant(self.graph.unnarrowed(mirror)) {
@@ -61,14 +70,31 @@ fn is_assignable_from(call: &mut Expansion<'_, '_, '_>) -> Expanded {
 }
 
 fn is_array(call: &mut Expansion<'_, '_, '_>) -> Expanded {
-    let (mirror, field) = (call.arg(0), call.receiver_field(COMPONENT_FIELD)?);
-    let component = call.load_field(mirror, field);
+    let component = call.read_mirror(COMPONENT_FIELD)?;
     Ok(Some(call.is_not_null(component)))
 }
 
-fn ask_of_class(call: &mut Expansion<'_, '_, '_>, question: fn(&ClassInfo) -> bool) -> Expanded {
-    let answer = question(&call.graph.symbols[call.constant_class(call.arg(0))?]);
-    Ok(Some(call.boolean(answer)))
+fn is_interface(call: &mut Expansion<'_, '_, '_>) -> Expanded {
+    if let Ok(class) = call.constant_class(call.arg(0)) {
+        let answer = call.graph.symbols[class].is_interface;
+        return Ok(Some(call.boolean(answer)));
+    }
+    let modifiers = call.read_mirror("modifiers")?;
+    let bit = call.binary_with(BinaryOp::And, modifiers, ClassFlags::INTERFACE.bits().into());
+    Ok(Some(call.compare_with(Condition::Ne, bit, 0)))
+}
+
+/// The answer is known if the method that asks has been inlined, unless into one that only passes calls on.
+fn caller_class(call: &mut Expansion<'_, '_, '_>) -> Expanded {
+    let asker = call.graph[call.site.state].position.scope;
+    let caller = call.graph[asker].caller.ok_or(Stop::Declined)?;
+    let class = call.graph.symbols[call.graph[caller.scope].method].holder;
+    let go_betweens = ["java/lang/invoke/", "java/lang/reflect/", "jdk/internal/reflect/"];
+    if go_betweens.iter().any(|package| call.graph.symbols[class].name.starts_with(package)) {
+        return Err(Stop::Declined);
+    }
+    let mirror = call.emit.cx.vm.mirror(&mut call.emit.graph.symbols, class).ok_or(Stop::Declined)?;
+    Ok(Some(call.graph.constant(Constant::Object(mirror))))
 }
 
 /// `(component, length)`, for a constant class or for the idiom `array.getClass().getComponentType()`.

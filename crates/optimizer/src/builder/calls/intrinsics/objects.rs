@@ -15,7 +15,6 @@ pub fn find(class: &str, name: &str, descriptor: &str) -> Option<Intrinsic> {
         ("java/lang/Thread", "currentThread") => {
             |call| Ok(Some(call.emit.op(Op::CurrentThread, &[], call.site.result.not_null())))
         }
-        ("java/lang/Thread", "onSpinWait") => |_| Ok(None),
         ("java/lang/ref/Reference" | "java/lang/ref/PhantomReference", "refersTo0") => refers_to,
         ("jdk/internal/util/Preconditions", "checkIndex") if descriptor.ends_with(['I', 'J']) => numbers::check_index,
         _ => return None,
