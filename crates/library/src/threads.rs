@@ -10,6 +10,8 @@ use crate::state::LibraryState;
 
 const NORMAL_PRIORITY: i32 = 5;
 const HIGHEST_PRIORITY: i32 = 10;
+/// The size that a `Thread` asks for is only a hint, and a stack that cannot be mapped would stop the VM.
+const LARGEST_STACK: usize = 1 << 30;
 
 /// The values of `threadStatus`, which are sets of JVMTI's bits.
 #[derive(Clone, Copy)]
@@ -151,6 +153,7 @@ pub(crate) fn start(vm: &Vm, object: Obj) -> JavaResult<()> {
     let (threads, fields) = (vm.part::<Threads>(), holder(vm, &object)?);
     let is_daemon = is_daemon(vm, &object)?;
     let stack_size = usize::try_from(vm.get::<i64>(&fields, "stackSize")?).ok().filter(|&size| size > 0);
+    let stack_size = stack_size.map(|size| size.min(LARGEST_STACK));
     let own = object.clone();
     let thread = vm.new_thread(stack_size, move |vm| {
         if let Err(thrown) = vm.call_virtual::<()>(&own, "run", "()V", &[]) {
@@ -210,7 +213,7 @@ pub(crate) fn report_uncaught(vm: &Vm, thread: &Obj, thrown: &Thrown) {
 }
 
 /// Ends the life of `thread`, the current one, and lets those that join it go on.
-fn finish(vm: &Vm, thread: &Obj) {
+pub(crate) fn finish(vm: &Vm, thread: &Obj) {
     let exit = || vm.call::<()>(vm.method(vm.boot_class("java/lang/Thread")?, "exit", "()V")?, &[thread]);
     // As on HotSpot, nothing is left to report a failure to.
     drop(exit());

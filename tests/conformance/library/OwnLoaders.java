@@ -91,6 +91,10 @@ public final class OwnLoaders {
         Class<?> outsider = lookup.defineHiddenClass(bytesOf(Nestmate.class), true).lookupClass();
         Outcome.showClass("not a nestmate", () -> ((IntSupplier) make(outsider)).getAsInt());
 
+        Runnable lambda = () -> {};
+        System.out.println(lambda.getClass().getDeclaredMethods().length + " "
+            + (lambda.getClass().getProtectionDomain() == OwnLoaders.class.getProtectionDomain()));
+
         InvocationHandler handler = (proxy, method, arguments) -> {
             if (method.isDefault()) {
                 return InvocationHandler.invokeDefault(proxy, method, arguments);

@@ -43,7 +43,8 @@ pub(crate) fn of_vm(vm: &Vm) -> JavaResult<Obj> {
             value.clone(),
         )
     });
-    let all = standard.into_iter().chain(for_modules).chain(settings.properties.iter().cloned());
+    let compiler = (vm.options.tier != Tier::Interpreter).then(|| ("sun.management.compiler".into(), "Cortado".into()));
+    let all = standard.into_iter().chain(compiler).chain(for_modules).chain(settings.properties.iter().cloned());
     vm.new_array_of(vm.core().string, all.flat_map(|(name, value)| [name, value]).collect::<Vec<_>>())
 }
 

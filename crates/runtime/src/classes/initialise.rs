@@ -75,7 +75,9 @@ impl Vm {
             _ => return Ok(()),
         }
 
-        let outcome = self.run_initialiser(class);
+        // HotSpot has initialised much of the library before `main`, so a program's deep stack cannot make that fail there.
+        let run = || self.run_initialiser(class);
+        let outcome = if class.is_trusted() { self.with_room_to_spare(run) } else { run() };
         state.set(if outcome.is_ok() { State::Done } else { State::Failed });
         waiting.take().iter().for_each(|thread| self.wake(thread));
         self.review_provisional_code();

@@ -81,9 +81,12 @@ fn deliver(vm: &Vm, signal: i32) {
     let action = vm.part::<Handlers>().actions.borrow().get(&signal).copied();
     match action {
         Some(JAVA_HANDLER) => vm.wake(&vm.new_thread(None, move |vm| {
-            let dispatch = |_| vm.call_static::<()>("jdk/internal/misc/Signal", "dispatch", "(I)V", &[&signal]);
-            if let Err(thrown) = threads::attach(vm, "Signal Dispatcher").and_then(dispatch) {
-                vm.abort(format!("cannot handle signal {signal}: {}", vm.describe(&thrown)));
+            let dispatch = |thread| {
+                vm.call_static::<()>("jdk/internal/misc/Signal", "dispatch", "(I)V", &[&signal]).map(|()| thread)
+            };
+            match threads::attach(vm, "Signal Dispatcher").and_then(dispatch) {
+                Ok(thread) => threads::finish(vm, &thread),
+                Err(thrown) => vm.abort(format!("cannot handle signal {signal}: {}", vm.describe(&thrown))),
             }
         })),
         Some(IGNORE) => {}

@@ -61,6 +61,14 @@ pub(super) fn address<T>(base: Ref, offset: i64) -> *mut T {
     std::ptr::with_exposed_provenance_mut((base.raw() as usize).wrapping_add(offset as usize))
 }
 
+/// On HotSpot the base of a static field is its class, and programs that reach into the library take that for granted.
+fn intended_base(vm: &Vm, base: Ref, offset: i64) -> Ref {
+    let class = vm.core().class.hub;
+    let is_beyond_a_class =
+        offset >= class.shape.base_size().into() && !base.is_null() && base.hub_address() == class.address();
+    if is_beyond_a_class { Ref::NULL } else { base }
+}
+
 /// A type that `Unsafe` can store.
 trait Storable: Plain + PartialEq {
     /// # Safety
@@ -86,6 +94,7 @@ impl Storable for Ref {
 }
 
 fn get<T: Plain>(vm: &Vm, _: Ref, base: Ref, offset: i64) -> T {
+    let base = intended_base(vm, base, offset);
     vm.show_read_at(base, offset as u32);
     // SAFETY: by the contract of `Unsafe`, its caller answers for the place.
     unsafe { address::<T>(base, offset).read_unaligned() }
@@ -93,7 +102,7 @@ fn get<T: Plain>(vm: &Vm, _: Ref, base: Ref, offset: i64) -> T {
 
 fn put<T: Storable>(vm: &Vm, _: Ref, base: Ref, offset: i64, value: T) {
     // SAFETY: by the contract of `Unsafe`, its caller answers for the place.
-    unsafe { value.store(vm, base, offset) }
+    unsafe { value.store(vm, intended_base(vm, base, offset), offset) }
 }
 
 fn exchange<T: Storable>(vm: &Vm, this: Ref, base: Ref, offset: i64, expected: T, value: T) -> T {

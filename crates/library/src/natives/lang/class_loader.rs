@@ -184,6 +184,9 @@ fn protection_domain(vm: &Vm, class: ClassRef) -> JavaResult<Option<Obj>> {
     let (class, mirror) = (class.innermost(), vm.mirror(class.innermost())?);
     let known: Option<Obj> = vm.get(&mirror, "protectionDomain")?;
     let Some(loader) = vm.loader_object(class.loader).filter(|_| known.is_none()) else { return Ok(known) };
+    if class.is_hidden && vm.nest_host(class) != class {
+        return protection_domain(vm, vm.nest_host(class));
+    }
     let url = match (loading::location_of(vm, class), modules::named_module_of(vm, class)?) {
         (Some(location), _) => url_of(vm, &location)?,
         (None, Some(module)) if class.is_trusted() => {

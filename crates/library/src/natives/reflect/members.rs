@@ -3,6 +3,7 @@
 use cortado_classfile::{self as classfile, Attributes, FieldType, FormatError, MethodFlags, Primitive};
 use cortado_runtime::{ClassRef, FieldRef, JavaResult, MethodRef, Obj, Vm};
 
+use crate::linkers;
 use crate::natives::table::natives;
 
 const ANNOTATIONS: &str = "RuntimeVisibleAnnotations";
@@ -115,7 +116,8 @@ fn executables(vm: &Vm, class: ClassRef, public_only: bool, kind: &str) -> JavaR
     vm.verify(class)?;
     let is_shown = |method: &classfile::Method<'_>| {
         let of_kind = if kind == CONSTRUCTOR { method.name() == "<init>" } else { !method.name().starts_with('<') };
-        of_kind && (!public_only || method.flags().contains(MethodFlags::PUBLIC))
+        let is_glue = class.is_hidden && method.name() == linkers::ENTRY;
+        of_kind && !is_glue && (!public_only || method.flags().contains(MethodFlags::PUBLIC))
     };
     let methods: Vec<_> = class.file.iter().flat_map(|file| file.methods()).filter(is_shown).collect();
     vm.new_array_of(vm.boot_class(kind)?, methods.into_iter().map(|method| new_executable(vm, class, method)))
