@@ -33,7 +33,10 @@ public final class ModulesOnDemand {
         checks.put("base", () -> EARLY_BASE.getLayer().findModule("java.base").get() == EARLY_BASE);
         checks.put("charset", () -> Charset.forName("x-MacRoman") + " " + Charset.isSupported("IBM1047"));
         checks.put("context", () -> Thread.currentThread().getContextClassLoader().getResource("ModulesOnDemand.class") != null);
-        checks.put("deep", ModulesOnDemand::fromTheBottomOfTheStack);
+        // Thousands of compiled frames would each be deoptimised for their handler, so this one runs only by name.
+        if (args.length > 0) {
+            checks.put("deep", ModulesOnDemand::fromTheBottomOfTheStack);
+        }
         checks.put("descriptor", () -> EARLY_BASE.getDescriptor().exports().size() + " " + EARLY_BASE.isOpen("java.lang"));
         checks.put("filesystems", () -> FileSystems.getDefault().provider().getScheme()
             + FileSystemProvider.installedProviders().stream().map(FileSystemProvider::getScheme).sorted().toList());

@@ -36,6 +36,7 @@ fn late_modules_match_eager_ones(jdk: &'static Jdk) -> Outcome {
         let (check, _) = expected.split_once(':').expect("a check prints its name");
         assert_eq!(desk.output(&format!("{MODULE_CHECKS} {check}")).trim_end(), expected.trim_end());
     }
+    assert_eq!(desk.output(&format!("--tier interpreter {MODULE_CHECKS} deep")), "deep: 8\n");
     Ok(())
 }
 
