@@ -9,6 +9,7 @@ mod fields;
 mod launcher;
 mod library;
 mod memory;
+mod object_inlining;
 mod options;
 mod unsupported;
 
@@ -33,6 +34,7 @@ pub fn add_to(plan: &mut Plan) {
     launcher::add_to(plan);
     library::add_to(plan);
     memory::add_to(plan);
+    object_inlining::add_to(plan);
     options::add_to(plan);
     unsupported::add_to(plan);
 }

@@ -68,7 +68,7 @@ pub enum Invalidation {
     ClassLoaded(ClassRef),
     #[error("{0} was changed")]
     FieldChanged(FieldRef),
-    #[error("the children of {0} were inlined, or stopped being")]
+    #[error("the children of {0} are now laid out another way")]
     LayoutChanged(ClassRef),
     #[error("the initialiser of {0} stopped running")]
     InitialiserStopped(ClassRef),
