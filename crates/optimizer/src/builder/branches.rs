@@ -51,7 +51,8 @@ impl Parser<'_, '_, '_> {
             return DeadEnd;
         }
         let weights = [0, 1].map(|side| {
-            let has_yet_to_end = counts[1 - side] == 0 && self.is_loop_test(targets[sides[side]], targets[sides[1 - side]]);
+            let has_yet_to_end =
+                counts[1 - side] == 0 && self.is_loop_test(targets[sides[side]], targets[sides[1 - side]]);
             counts[side] as f32 + if has_yet_to_end { UNSEEN_TRIPS / 2.0 } else { 0.5 }
         });
         let probability = weights[0] / (weights[0] + weights[1]);

@@ -68,6 +68,11 @@ impl Parser<'_, '_, '_> {
             weight: weight(case),
         });
         let runs = cover_all_keys(cases.collect(), otherwise, weight(default));
+        if let Some(index) = dominant(&runs) {
+            let first = switch.cases().find(|case| (runs[index].low..=runs[index].high).contains(&case.0.into()));
+            let case = first.map_or(Detail::Text("default"), |(key, _)| Detail::Number(key.into()));
+            self.emit.remark("switches", Reason::FrequentCase, &[case]);
+        }
         self.emit.choose(key, &runs);
 
         let total = arms.iter().map(|arm| arm.count).sum();
@@ -111,6 +116,12 @@ fn weight_of(runs: &[Run]) -> f32 {
     runs.iter().map(|run| run.weight).sum()
 }
 
+/// The run that takes most of the traffic, if one does.
+fn dominant(runs: &[Run]) -> Option<usize> {
+    let least = (DOMINANT * weight_of(runs)).max(1.0);
+    runs.iter().position(|run| run.weight > least)
+}
+
 impl Emitter<'_, '_> {
     /// Ends the current block with a choice among the runs, one of which holds the key.
     fn choose(&mut self, key: Value, runs: &[Run]) {
@@ -119,11 +130,7 @@ impl Emitter<'_, '_> {
             return self.graph.jump(self.block, runs[0].target, &[], self.position);
         }
         let is_enclosed = runs.len() == 3 && runs[0].target == runs[2].target;
-        let dominant = runs.iter().position(|run| run.weight > DOMINANT * total && run.weight > 1.0);
-        if let Some(index) = is_enclosed.then_some(1).or(dominant) {
-            if !is_enclosed {
-                self.remark("switches", Reason::FrequentCase, &[Detail::Number(runs[index].low)]);
-            }
+        if let Some(index) = is_enclosed.then_some(1).or_else(|| dominant(runs)) {
             return self.test_first(key, runs, index);
         }
         if self.cx.is_enabled("switches") && self.jump_through_table(key, runs) {
