@@ -17,6 +17,7 @@ pub const NO_DEDUPLICATION: &str = "--disable=string-dedup";
 const G1_DEDUPLICATION: [&str; 2] = ["-XX:+UseG1GC", "-XX:+UseStringDeduplication"];
 const LIVE_MEBIBYTES: [&str; 2] = ["100", "1024"];
 const DISTINCT_STRINGS: &str = "4000000";
+const INTERNED_STRINGS: &str = "1000000";
 
 /// One of the experiments that print a single number.
 struct Program([OsString; 3]);
@@ -77,7 +78,7 @@ pub fn collector(settings: &Settings, jdk: &Jdk, referee: &mut Referee) -> Table
         "keeping distinct strings",
         vec![distinct("Cortado", "-Xmx2g"), distinct("no deduplication", NO_DEDUPLICATION)],
     );
-    race("interning distinct strings", against_serial(["intern", DISTINCT_STRINGS]));
+    race("interning distinct strings", against_serial(["intern", INTERNED_STRINGS]));
     table
 }
 

@@ -42,6 +42,7 @@ pub const fn array_base(element_size: u32) -> u32 {
 }
 
 /// Rounds a size up to the object alignment.
+#[inline(always)]
 pub const fn align_size(size: usize) -> usize {
     (size + OBJECT_ALIGNMENT as usize - 1) & !(OBJECT_ALIGNMENT as usize - 1)
 }
