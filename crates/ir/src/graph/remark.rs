@@ -110,6 +110,7 @@ reasons! {
     Vectorized = "vectorized", applied, "the loop runs {} iterations at once, in 128-bit vectors";
     NoArrayWalk = "no-array-walk", declined, "the loop walks no array of primitives";
     NoVectorForm = "no-vector-form", declined, "the loop's `{}` has no vector form";
+    CheckInLoop = "check-in-loop", declined, "the loop has a {} that cannot be made ahead of it";
     EarlyExit = "early-exit", declined, "the loop does more than search, and may end early at {}";
     ConditionalAccess = "conditional-access", declined, "only some iterations make the access at {}";
     ScatteredAccess = "scattered-access", declined, "the access at {} does not walk one array in step with the loop";

@@ -35,9 +35,12 @@ struct Sinker {
 }
 
 pub fn run(graph: &mut Graph, cx: &mut Context<'_>) -> bool {
-    let cfg = Cfg::new(graph);
+    let mut cfg = Cfg::new(graph);
     if cfg.order.len() == 1 {
         return false;
+    }
+    if open_edges(graph, &cfg) {
+        cfg = Cfg::new(graph);
     }
     let dominators = Dominators::new(&cfg);
     let loops = Loops::new(&cfg, &dominators);
@@ -57,6 +60,27 @@ pub fn run(graph: &mut Graph, cx: &mut Context<'_>) -> bool {
         changed = true;
     }
     changed
+}
+
+/// Gives a block to each forward edge of a branch that alone passes on something computed before it, as `c ? x : y` does.
+fn open_edges(graph: &mut Graph, cfg: &Cfg) -> bool {
+    let mut opened = false;
+    for &block in &cfg.order {
+        if graph[graph.terminator(block)].op != Op::Branch {
+            continue;
+        }
+        for index in 0..2 {
+            let (edge, other) = (&graph[block].edges[index], &graph[block].edges[1 - index]);
+            let may_sink = |&arg: &Value| {
+                !graph[arg].op.is_floating() && graph.effects(arg).is_pure() && !other.args.contains(&arg)
+            };
+            if !cfg.is_retreating(block, edge.target) && edge.args.iter().any(may_sink) {
+                graph.split_edge(block, index);
+                opened = true;
+            }
+        }
+    }
+    opened
 }
 
 impl Sinker {

@@ -152,6 +152,7 @@ impl Writer<'_> {
     pub fn unsupported(&self, inst: Value) -> Refusal {
         match self.graph[inst].op {
             Op::Param => Refusal::Because(Reason::CarriedValue),
+            Op::Guard { reason, .. } => Refusal::Naming(Reason::CheckInLoop, Detail::Trap(reason)),
             op => Refusal::Naming(Reason::NoVectorForm, Detail::Text(op.mnemonic())),
         }
     }
