@@ -38,7 +38,7 @@ impl Lowering<'_> {
             Some(anchor) if self.plan.forms.is_deferred(index) => (anchor.index, constant - anchor.constant),
             _ => {
                 let index = self.wide_operand(index);
-                if !self.anchors.last().is_some_and(|last| last.index == index) {
+                if self.anchors.last().is_none_or(|last| last.index != index) {
                     self.anchors.push(Anchor { base, constant, index });
                 }
                 (index, 0)

@@ -30,7 +30,7 @@ pub fn run(graph: &mut Graph, cx: &mut Context<'_>) -> bool {
     }
     graph.apply_replacements();
     let merges = cfg.order.iter().filter(|&&block| cfg.predecessors(block).len() > 1 && !cfg.is_header(block));
-    if merges.fold(false, |split, &block| traps::split_failing_edges(graph, &cfg, block) || split) {
+    if merges.filter(|&&block| traps::split_failing_edges(graph, &cfg, block)).count() > 0 {
         changed = true;
         cfg = Cfg::new(graph);
     }

@@ -167,9 +167,9 @@ impl<'a, 'vm> Gate<'a, 'vm> {
 
     /// Moves each induction variable on by some iterations from what it was in `start`.
     pub fn advance(&mut self, start: &[Value], iterations: i64) {
-        for index in 0..self.emit.graph[self.body.header].params.len() {
+        for (index, &first) in start.iter().enumerate().take(self.emit.graph[self.body.header].params.len()) {
             if let Some(step) = self.body.step(self.emit.graph[self.body.header].params[index]) {
-                self.values[index] = self.plus(start[index], step * iterations);
+                self.values[index] = self.plus(first, step * iterations);
             }
         }
     }
