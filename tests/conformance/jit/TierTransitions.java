@@ -71,6 +71,21 @@ public class TierTransitions {
 
     synchronized int overflow(int depth) { return overflow(depth + 1) + 1; }
 
+    static int bottomless(int depth) { return depth == 0 ? 0 : bottomless(depth - 1) + 1; }
+    static int recover(int depth) {
+        try {
+            return bottomless(depth);
+        } catch (StackOverflowError e) {
+            return bottomless(3000);
+        }
+    }
+
+    static class Unmirrored {
+        static int calls;
+        static synchronized void first() { calls++; }
+        static void sometimes(int i) { if (i == 40_000) first(); }
+    }
+
     static int thrower(int i) {
         if (i % 1000 == 999) throw new IllegalArgumentException();
         return i;
@@ -112,6 +127,12 @@ public class TierTransitions {
                 System.out.println("overflow in " + e.getStackTrace()[5].getMethodName() + " " + Thread.holdsLock(it));
             }
         }
+
+        int recovered = 0;
+        for (int i = 0; i <= 20_000; i++) recovered += recover(i / 20_000 * -10 + 9);
+        System.out.println("recovered " + recovered);
+        for (int i = 0; i < 50_000; i++) Unmirrored.sometimes(i);
+        System.out.println("locked once " + Unmirrored.calls);
 
         String trace = "";
         int caught = 0;

@@ -22,6 +22,8 @@ pub enum Exit {
     /// A call came back into invalidated code, with its result in the [`Context`]'s exchange words:
     /// `rax` in the first and `xmm0` in the second.
     Invalidated,
+    /// The handler asked to be called again, with [`Resume::pop_to`].
+    Popped,
 }
 
 /// Takes [`Context::runtime`], the reason and the stub's frame.
@@ -40,6 +42,19 @@ impl Resume {
     #[inline]
     pub fn return_from(frame: FramePointer, bits: u64) -> Self {
         Self { frame, value: bits }
+    }
+
+    /// Pops `frame` and all newer ones, and calls the handler afresh from the site that made it.
+    ///
+    /// # Safety
+    /// `frame` is on its stack, and compiled code called it.
+    pub unsafe fn pop_to(frame: FramePointer) -> Self {
+        // SAFETY: the caller's promise. The stub gets the true return address as the result, and pushes it back.
+        unsafe {
+            let site = frame.return_address();
+            frame.set_return_address((after_pop as *const ()).addr());
+            Self::return_from(frame, site as u64)
+        }
     }
 
     /// Passes an [`Exit::Call`] on to compiled code, with the same arguments.
@@ -178,6 +193,16 @@ pub(super) unsafe extern "sysv64" fn slow_path_stub() {
         [volatile_registers!(save)],
         ["cmp rax, rbp", "jne 2f", volatile_registers!(restore), "pop rbp", "ret", "2:"]
     )
+}
+
+#[unsafe(naked)]
+unsafe extern "sysv64" fn after_pop() {
+    naked_asm!("push rax", "jmp {stub}", stub = sym popped_stub)
+}
+
+#[unsafe(naked)]
+unsafe extern "sysv64" fn popped_stub() {
+    exit_stub!(Exit::Popped, [], [])
 }
 
 /// Invalidation writes a five-byte call to this stub after each call in the code. Taking those five

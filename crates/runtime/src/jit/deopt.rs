@@ -67,7 +67,7 @@ impl Vm {
         cause: DeoptimizationCause,
         then: Then,
     ) -> Resume {
-        self.finish_interpreted(frames, stop, cause, then).unwrap_or_else(|thrown| self.unwind(stop.callers(), thrown))
+        self.finish_interpreted(frames, stop, cause, then).unwrap_or_else(|thrown| self.unwind_callers(stop, thrown))
     }
 
     /// Like [`Vm::deoptimize`], but an exception that comes out of the frame is left to the caller.

@@ -21,6 +21,7 @@ unsafe extern "sysv64" fn handler(vm: usize, exit: Exit, stub: FramePointer) -> 
     match exit {
         Exit::Call => vm.serve_call(frames, &stop),
         Exit::SlowPath => vm.serve_slow_path(frames, &stop),
+        Exit::Popped => vm.resume_unwinding(frames),
         Exit::Invalidated => vm.serve_invalidated_return(frames, &stop),
     }
 }
@@ -50,7 +51,7 @@ impl Vm {
                 }
             }
             SiteKind::Poll if at_entry() && stop.frames().count() == 1 && self.machine_stack_exhausted() => {
-                return self.unwind(stop.callers(), self.with_compiled(frames, || self.stack_overflow()));
+                return self.unwind_callers(stop, self.with_compiled(frames, || self.stack_overflow()));
             }
             SiteKind::Poll => self.with_compiled(frames, || self.safepoint()),
             SiteKind::Heat => {

@@ -50,7 +50,7 @@ pub(crate) struct Jit {
     dispatch: dispatch::Dispatch,
     hierarchy: hierarchy::Hierarchy,
     provisional: provisional::Provisional,
-    /// Why compiled code is returning to Rust, if not with a result.
+    /// What is leaving compiled frames, if not a result.
     escaping: Cell<Option<calls::Escape>>,
     stress: stress::Stress,
 }

@@ -157,7 +157,12 @@ impl Vm {
     }
 
     /// The program has run on since the compiler asked its questions, so each assumption is checked again.
-    fn accept(&self, task: Task, Output { code, inspection, time }: Output, used_early: &[ClassRef]) -> Result<(), Failure> {
+    fn accept(
+        &self,
+        task: Task,
+        Output { code, inspection, time }: Output,
+        used_early: &[ClassRef],
+    ) -> Result<(), Failure> {
         let assumptions = assumptions_of(&inspection.graph);
         let refuted = assumptions.iter().find_map(|&assumption| self.refute(assumption));
         let relaid = new_container_in(&inspection.graph).map(Invalidation::LayoutChanged);

@@ -7,7 +7,7 @@ use cortado_ir::TrapReason;
 use super::calls::Escape;
 use super::deopt::Then;
 use super::events::DeoptimizationCause;
-use super::frames::CompiledFrames;
+use super::frames::{CompiledFrames, Stop};
 use super::keys::method_of;
 use crate::objects::Word;
 use crate::{JavaResult, Thrown, Tier, Vm};
@@ -19,9 +19,26 @@ impl Vm {
         result.map_or_else(|thrown| self.unwind(frames, thrown), |bits| Resume::return_from(frames.callee(), bits))
     }
 
+    /// Throws out of the call that the newest of `frames` has made, which is the one being served.
+    pub(super) fn unwind(&self, frames: CompiledFrames, thrown: Thrown) -> Resume {
+        self.find_catcher(frames, thrown, false)
+    }
+
+    /// Throws out of the frame at `stop`.
+    pub(super) fn unwind_callers(&self, stop: &Stop, thrown: Thrown) -> Resume {
+        self.find_catcher(stop.callers(), thrown, true)
+    }
+
+    pub(super) fn resume_unwinding(&self, frames: CompiledFrames) -> Resume {
+        let Some(Escape::Thrown(thrown)) = self.jit.escaping.take() else {
+            unreachable!("only an exception pops frames")
+        };
+        self.unwind(frames, thrown)
+    }
+
     /// Pops frames until one has a landing pad, or has bet that its handler would not be needed.
     #[inline(never)]
-    pub(super) fn unwind(&self, mut frames: CompiledFrames, mut thrown: Thrown) -> Resume {
+    fn find_catcher(&self, mut frames: CompiledFrames, mut thrown: Thrown, mut has_popped: bool) -> Resume {
         while let Some(stop) = frames.newest(self) {
             let invalidation = stop.code.invalidation.get();
             if let (Some(landing), None) = (stop.site().landing, invalidation) {
@@ -34,6 +51,12 @@ impl Vm {
                 return Resume::return_from(frames.callee(), 0);
             }
             if stop.frames().any(|frame| self.must_see(frame, &thrown)) {
+                if has_popped {
+                    // The handler must have the stack that the popped frames took, above all after an overflow.
+                    self.jit.escaping.set(Some(Escape::Thrown(thrown)));
+                    // SAFETY: `stop` made the callee's frame, which is still on the stack.
+                    return unsafe { Resume::pop_to(frames.callee()) };
+                }
                 let lost_bet = DeoptimizationCause::Trap(TrapReason::Exception);
                 let cause = invalidation.map_or(lost_bet, DeoptimizationCause::Invalidated);
                 match self.finish_interpreted(frames, &stop, cause, Then::Throw(thrown)) {
@@ -41,7 +64,7 @@ impl Vm {
                     Err(uncaught) => thrown = uncaught,
                 }
             }
-            frames = stop.callers();
+            (frames, has_popped) = (stop.callers(), true);
         }
         self.jit.escaping.set(Some(Escape::Thrown(thrown)));
         Resume::return_from(frames.callee(), 0)
