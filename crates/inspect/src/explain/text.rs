@@ -35,10 +35,13 @@ impl Explanation {
         self.write_invalidations(&mut text);
 
         let in_focus = Vec::from_iter(self.methods.iter().filter(|method| method.in_focus));
+        let hot = Vec::from_iter(self.methods.iter().take_while(|it| it.share >= LEAST_SHARE).map(|it| &it.method));
         let is_notable = |&(rank, method): &(usize, &&MethodEntry)| {
             let has_deoptimized = method.lines.iter().any(|line| !line.deoptimizations.is_empty());
             let is_unranked = self.time.samples < ENOUGH_SAMPLES && method.compilation.is_some();
-            all || rank == 0 || method.share >= LEAST_SHARE || has_deoptimized || is_unranked
+            // A method that was optimised to nothing takes no samples, though the code that it is part of does.
+            let is_in_hot_code = method.compilation.as_ref().is_some_and(|it| hot.contains(&&it.method));
+            all || rank == 0 || method.share >= LEAST_SHARE || is_in_hot_code || has_deoptimized || is_unranked
         };
         let shown = Vec::from_iter(in_focus.iter().enumerate().filter(is_notable).take(top));
         for (_, method) in &shown {
