@@ -33,7 +33,8 @@ pub fn add_to(plan: &mut Plan) {
 
 fn getters_compile_to_the_code_of_a_field(jdk: &'static Jdk) -> Outcome {
     let [field, getters @ ..] = ["rawField", "finalGetter", "inheritedGetter"].map(|case| {
-        let command = format!("dump --method Getters.{case} -Dharness.scale=0.1 %/benches/experiments/Getters.java {case}");
+        let command =
+            format!("dump --method Getters.{case} -Dharness.scale=0.1 %/benches/experiments/Getters.java {case}");
         let listing = Desk::with_jdk(jdk).output(&command);
         let code = listing.lines().filter_map(|line| line.split(';').next()).filter(|code| !code.trim().is_empty());
         Vec::from_iter(code.map(|code| code.trim().to_owned()))

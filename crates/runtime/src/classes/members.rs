@@ -101,6 +101,8 @@ pub struct Method {
     pub name: &'static str,
     pub descriptor: &'static str,
     hidden: OnceCell<bool>,
+    /// Set in a stand-in from [`Vm::called_through`]: the interface that a call names, and the method that it resolved to.
+    pub(super) stands_for: OnceCell<(ClassRef, MethodRef)>,
     pub(crate) jit: jit::MethodState,
 }
 
@@ -198,6 +200,19 @@ impl Vm {
         *self.classes.without_natives.borrow_mut().entry(method).or_insert_with(twin)
     }
 
+    /// What compiled code should dispatch on. If a call names an interface that only inherits the method, that is a stand-in,
+    /// whose own column in the dispatch tables is filled in only for classes that implement the interface.
+    pub(crate) fn called_through(&self, named: ClassRef, resolved: MethodRef) -> MethodRef {
+        if !named.is_interface() || named == resolved.class {
+            return resolved;
+        }
+        *self.classes.stand_ins.borrow_mut().entry((named, resolved)).or_insert_with(|| {
+            let stand_in = self.new_method(resolved.class, resolved.index.into(), false);
+            stand_in.stands_for.get_or_init(|| (named, resolved));
+            stand_in
+        })
+    }
+
     fn make_method(&self, class: ClassRef, index: usize) -> MethodRef {
         let method = self.new_method(class, index, true);
         class.methods[index].set(Some(method));
@@ -221,6 +236,7 @@ impl Vm {
             name,
             descriptor,
             hidden: OnceCell::new(),
+            stands_for: OnceCell::new(),
             jit: Default::default(),
         })
     }

@@ -50,7 +50,8 @@ pub(crate) struct Classes {
     constraints: constraints::Constraints,
     constructors: RefCell<FxHashMap<MethodRef, Option<Rc<constructors::Summary>>>>,
     recent_fields: lookup::RecentFields,
-    without_natives: RefCell<rustc_hash::FxHashMap<MethodRef, MethodRef>>,
+    without_natives: RefCell<FxHashMap<MethodRef, MethodRef>>,
+    stand_ins: RefCell<FxHashMap<(ClassRef, MethodRef), MethodRef>>,
 }
 
 impl Classes {
@@ -65,6 +66,7 @@ impl Classes {
             constructors: RefCell::default(),
             recent_fields: lookup::RecentFields::new(),
             without_natives: RefCell::default(),
+            stand_ins: RefCell::default(),
         }
     }
 }

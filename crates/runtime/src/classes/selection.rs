@@ -20,6 +20,9 @@ impl Vm {
         if let Some(&selected) = receiver.selected.borrow().get(&resolved) {
             return Ok(selected);
         }
+        if let Some(&(named, real)) = resolved.stands_for.get() {
+            return self.select_at(receiver, named, real);
+        }
         if !receiver.is_subtype_of(resolved.class) {
             return Err(LinkError::NotImplemented { receiver, interface: resolved.class });
         }

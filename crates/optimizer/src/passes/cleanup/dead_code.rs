@@ -7,13 +7,16 @@
 //! ```
 //!
 //! Marking starts from the instructions whose effects are required, so a variable that only feeds itself round a loop
-//! goes too. A value in a frame state is needed, because the interpreter may read it.
+//! goes too. A value in a frame state is needed, because the interpreter may read it. An unused array stays if it may
+//! be large, because a program can count on the `OutOfMemoryError`.
 
-use cortado_ir::{Block, Cfg, Graph, Reason, State, Value};
+use cortado_ir::{Block, Cfg, Graph, Op, Reason, State, Value};
 use cranelift_entity::{EntitySet, SecondaryMap};
 
 use super::parameters::retain_parameters;
 use crate::context::Context;
+
+const LONGEST_DROPPED_ARRAY: i64 = 4096;
 
 pub fn run(graph: &mut Graph, cx: &mut Context<'_>) -> bool {
     let cfg = Cfg::new(graph);
@@ -44,7 +47,7 @@ fn mark(graph: &Graph, cfg: &Cfg) -> EntitySet<Value> {
         graph[block]
             .insts
             .iter()
-            .filter(|&&inst| graph.effects(inst).is_required())
+            .filter(|&&inst| graph.effects(inst).is_required() || may_not_fit(graph, inst))
             .for_each(|&inst| marker.value(inst));
     }
     while let Some(value) = marker.pending.pop() {
@@ -55,6 +58,11 @@ fn mark(graph: &Graph, cfg: &Cfg) -> EntitySet<Value> {
         }
     }
     marker.live
+}
+
+fn may_not_fit(graph: &Graph, inst: Value) -> bool {
+    matches!(graph[inst].op, Op::NewArray(_) | Op::CopyOf(_))
+        && graph.as_integer(graph[inst].args[1]).is_none_or(|length| length > LONGEST_DROPPED_ARRAY)
 }
 
 struct Marker<'a> {

@@ -162,7 +162,7 @@ impl Answers<'_> {
         };
         let (callee, class, bound) = match binding {
             Binding::Direct(target) => (target, target.class, true),
-            Binding::Virtual { class, resolved } => (resolved, class, false),
+            Binding::Virtual { class, resolved } => (self.vm.called_through(class, resolved), class, false),
         };
         let initialises =
             matches!(instruction, Instruction::Invoke { kind: InvokeKind::Static, .. } | Instruction::InvokeDynamic(_));
