@@ -55,6 +55,7 @@ impl<T: ?Sized> Clone for Perm<T> {
 impl<T: ?Sized> Copy for Perm<T> {}
 
 impl<T: ?Sized> PartialEq for Perm<T> {
+    #[inline]
     fn eq(&self, other: &Self) -> bool {
         std::ptr::addr_eq(self.0.as_ptr(), other.0.as_ptr())
     }

@@ -4,6 +4,7 @@
 //! summary of where it has been stored. The heap's tags find that summary, and let it be reused when the object dies.
 
 use std::cell::RefCell;
+use std::num::NonZero;
 use std::ops::ControlFlow;
 use std::rc::Rc;
 use std::time::Instant;
@@ -50,7 +51,7 @@ pub(super) struct Findings {
     pub children: u64,
 }
 
-/// Unlike a tag, it is never reused.
+/// Unlike a tag, it is never reused. The first is 1.
 type Identity = u64;
 
 /// A field that an object has been stored in.
@@ -58,13 +59,13 @@ type Identity = u64;
 struct Holder {
     field: Perm<WatchedField>,
     /// `None` once there has been more than one.
-    container: Option<Identity>,
+    container: Option<NonZero<Identity>>,
 }
 
 #[derive(Default)]
 struct History {
     identity: Identity,
-    holders: SmallVec<[Holder; 1]>,
+    holders: SmallVec<[Holder; 2]>,
     /// How it first became globally reachable.
     global: Option<Cause>,
     /// What each of its own fields held before it was set to null.
@@ -89,7 +90,7 @@ impl FieldStudy {
     /// Compiled code cannot be watched, and deduplication would make strings share what the program never did.
     pub fn prepare(options: &mut Options) {
         options.tier = Tier::Interpreter;
-        options.disabled.extend([Options::STRING_DEDUPLICATION, "object-inlining"].map(String::from));
+        options.disabled.extend([Options::STRING_DEDUPLICATION, Options::OBJECT_INLINING].map(String::from));
     }
 
     /// The VM has [prepared](Self::prepare) options, and has run nothing yet.
@@ -130,7 +131,11 @@ impl State {
         if tag.is_new {
             self.identities += 1;
             self.objects.resize_with(self.objects.len().max(index + 1), History::default);
-            self.objects[index] = History { identity: self.identities, ..History::default() };
+            // The dead object's lists keep their room, which spares the allocator.
+            let history = &mut self.objects[index];
+            (history.identity, history.global) = (self.identities, None);
+            history.holders.clear();
+            history.cleared.clear();
         }
         index
     }
@@ -163,13 +168,13 @@ impl State {
         if was_unique && (!old.is_null() || self.objects[container].cleared.iter().any(held_another)) {
             violate(&mut self.fields, vm, field, Predicate::ContainsUnique, Cause::Replaced);
         }
-        self.hold(vm, self.objects[container].identity, field, child);
+        self.hold(vm, NonZero::new(self.objects[container].identity), field, child);
     }
 
-    fn hold(&mut self, vm: &Vm, container: Identity, field: Perm<WatchedField>, child: usize) {
+    fn hold(&mut self, vm: &Vm, container: Option<NonZero<Identity>>, field: Perm<WatchedField>, child: usize) {
         let (fields, history) = (&mut self.fields, &mut self.objects[child]);
         match history.holders.iter_mut().find(|holder| holder.field == field) {
-            Some(holder) if holder.container.is_none_or(|known| known == container) => return,
+            Some(holder) if holder.container.is_none() || holder.container == container => return,
             Some(holder) => {
                 holder.container = None;
                 violate(fields, vm, field, Predicate::SameField, Cause::Shared);
@@ -177,13 +182,13 @@ impl State {
             None => {
                 fields[field.index].has_held_an_object = true;
                 fields[field.index].children += u64::from(history.holders.is_empty());
-                history.holders.push(Holder { field, container: Some(container) });
+                history.holders.push(Holder { field, container });
                 if let Some(cause) = history.global {
                     violate(fields, vm, field, Predicate::NotGlobal, cause);
                 }
             }
         }
-        for other in history.holders.iter().filter(|other| other.field != field && other.container != Some(container)) {
+        for other in history.holders.iter().filter(|other| other.field != field && other.container != container) {
             violate(fields, vm, field, Predicate::DifferentField, Cause::AlsoIn(other.field));
             violate(fields, vm, other.field, Predicate::DifferentField, Cause::AlsoIn(field));
         }
