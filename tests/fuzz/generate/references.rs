@@ -13,6 +13,10 @@ const ITEMS: &[Choice<u32>] = &[
     (Copies, 2, |g, depth| {
         Some(node!(Object, "#0.twin()", "#0 | invokevirtual %Item/twin()L%Item;", g.value(Object, depth)))
     }),
+    (Copies, 2, |g, depth| {
+        let original = g.value(Object, depth);
+        Some(node!(Object, "new Item(#0)", "new %Item | dup | #0 | invokespecial %Item/<init>(L%Item;)V", original))
+    }),
     (Branches, 1, |g, depth| g.conditional((Object, depth))),
     (Allocation, 1, |g, depth| g.conditional((Object, depth))),
     (Fields, 2, |g, depth| g.field_load((Object, depth)).map(|item| g.unless_null(item))),

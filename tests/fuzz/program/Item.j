@@ -52,6 +52,48 @@
     return
 .end method
 
+.method <init>(L%Item;)V
+    aload_0
+    invokespecial java/lang/Object/<init>()V
+    aload_0
+    aload_1
+    getfield %Item/f I
+    putfield %Item/f I
+    aload_0
+    aload_1
+    getfield %Item/g I
+    putfield %Item/g I
+    aload_0
+    aload_1
+    getfield %Item/b B
+    putfield %Item/b B
+    aload_0
+    aload_1
+    getfield %Item/c C
+    putfield %Item/c C
+    aload_0
+    aload_1
+    getfield %Item/k J
+    putfield %Item/k J
+    aload_0
+    aload_1
+    getfield %Item/u F
+    putfield %Item/u F
+    aload_0
+    aload_1
+    getfield %Item/d D
+    putfield %Item/d D
+    aload_0
+    aload_1
+    getfield %Item/next L%Item;
+    putfield %Item/next L%Item;
+    aload_0
+    aload_1
+    getfield %Item/fixed I
+    putfield %Item/fixed I
+    return
+.end method
+
 .method final twin()L%Item;
     aload_0
     invokespecial java/lang/Object/clone()Ljava/lang/Object;
