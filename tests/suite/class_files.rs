@@ -62,7 +62,7 @@ fn every_class_verifies(jdk: &Jdk) -> Outcome {
 fn listings_survive_a_round_trip(jdk: &Jdk) -> Outcome {
     for name in base_classes(jdk)?.iter().step_by(if is_exhaustive() { 1 } else { 10 }) {
         let listing = jasmin::disassemble(&read(jdk, name))?;
-        let again = jasmin::disassemble(&jasmin::assemble(name, &listing)?[0])?;
+        let again = jasmin::disassemble(&jasmin::assemble("Listing.j", &listing)?[0])?;
         process::compare_lines(&essence(&listing), &essence(&again)).map_err(|problem| format!("{name}: {problem}"))?;
     }
     Ok(())

@@ -49,14 +49,16 @@ impl Mode {
         ["compile", "deopt", "gc"].into_iter().map(|stress| Self::new("stress", stress))
     }
 
-    fn without_each_pass() -> impl Iterator<Item = Self> {
-        PASSES.iter().map(|pass| Self::new("disable", pass.name).synchronous())
+    /// Programs take turns at the passes, so that each pass meets a third of them. An exhaustive run tries every pair.
+    fn without_each_pass(turn: usize) -> impl Iterator<Item = Self> {
+        let (first, step) = if is_exhaustive() { (0, 1) } else { (turn % 3, 3) };
+        PASSES.iter().skip(first).step_by(step).map(|pass| Self::new("disable", pass.name).synchronous())
     }
 }
 
 pub fn add_to(plan: &mut Plan) {
     let root = project("tests/conformance");
-    for source in programs_under(&root) {
+    for (turn, source) in programs_under(&root).enumerate() {
         let name = source.strip_prefix(&root).unwrap_or(&source).with_extension("");
         let is_for_the_optimizer = FOR_THE_OPTIMIZER.iter().any(|folder| name.starts_with(folder));
         add_program(plan, &format!("conformance::{}", name.display()), &source, |is_first_jdk| {
@@ -66,7 +68,7 @@ pub fn add_to(plan: &mut Plan) {
                 modes.retain(|mode| ON_EVERY_JDK.contains(&mode.name.as_str()));
             }
             if is_exhaustive() || (is_first_jdk && is_for_the_optimizer) {
-                modes.extend(Mode::without_each_pass());
+                modes.extend(Mode::without_each_pass(turn));
             }
             modes
         });

@@ -66,7 +66,10 @@ impl Emitter<'_, '_> {
     fn is_trusted(&self, field: FieldId) -> bool {
         let symbols = &self.graph.symbols;
         let info = &symbols[field];
-        info.is_stable || (info.is_final && symbols[info.holder].name.starts_with("java/lang/"))
+        // The VM changes a call site's final target, and says itself which fields of that package are stable.
+        let holder = &symbols[info.holder].name;
+        info.is_stable
+            || (info.is_final && holder.starts_with("java/lang/") && !holder.starts_with("java/lang/invoke/"))
     }
 
     /// The value of a final or stable field that now holds `held`, unless it may yet change.

@@ -5,6 +5,7 @@
 //! hot. A synchronous compiler is never behind, so it goes straight to the highest tier.
 
 use std::rc::Rc;
+use std::time::{Duration, Instant};
 
 use cortado_classfile::Bci;
 
@@ -25,6 +26,9 @@ const MAX_DOUBLINGS: u32 = 14;
 /// A method of up to this many bytes is interpreted in less time than the interpreter takes to enter its code.
 const TRIVIAL_BYTES: usize = 12;
 
+/// Waking the compiler costs megabytes, which a program that is over this soon would never earn back.
+const SHORT_PROGRAM: Duration = Duration::from_millis(25);
+
 pub(super) struct Thresholds {
     /// The heat at which a method is compiled.
     heat: u32,
@@ -34,16 +38,20 @@ pub(super) struct Thresholds {
     baseline_below: u32,
     /// So many traps cost less than a recompilation, and many a trap is never sprung again.
     pub tolerated_traps: u32,
+    /// Until then nothing is compiled for the baseline tier.
+    baseline_from: Instant,
 }
 
 impl Thresholds {
     pub fn new(options: &Options) -> Self {
+        let baseline_from = Instant::now();
         if options.stress.compile {
-            Self { heat: 20, loop_turns: 256, baseline_below: 100, tolerated_traps: 0 }
+            Self { heat: 20, loop_turns: 256, baseline_below: 100, tolerated_traps: 0, baseline_from }
         } else if options.compile_synchronously {
-            Self { heat: 2000, loop_turns: 20_000, baseline_below: 0, tolerated_traps: 0 }
+            Self { heat: 2000, loop_turns: 20_000, baseline_below: 0, tolerated_traps: 0, baseline_from }
         } else {
-            Self { heat: 500, loop_turns: 20_000, baseline_below: 8000, tolerated_traps: 8 }
+            let baseline_from = baseline_from + SHORT_PROGRAM;
+            Self { heat: 500, loop_turns: 20_000, baseline_below: 8000, tolerated_traps: 8, baseline_from }
         }
     }
 }
@@ -101,6 +109,11 @@ impl Vm {
         let tier = match self.deserved_tier(method) {
             // A loop that has run this long is likely to go on.
             Tier::Baseline if osr_bci.is_some() && !self.options.stress.compile => self.highest_tier(method),
+            Tier::Baseline
+                if self.options.tier == Tier::Optimized && Instant::now() < self.jit.thresholds.baseline_from =>
+            {
+                return;
+            }
             tier => tier,
         };
         if tier != Tier::Interpreter && tier > method.jit.code(osr_bci).map_or(Tier::Interpreter, |code| code.task.tier)
