@@ -13,9 +13,9 @@
 //! interpreter runs the loop, and throws in the right iteration if at all. The next compilation leaves the loop's
 //! checks to `split-range`. Any guard that compares such values is treated alike, and a branch if no check is needed.
 
-use cortado_ir::{Block, Graph, Op, Reason, TrapReason, Value};
+use cortado_ir::{BinaryOp, Block, Condition, Graph, Op, Reason, TrapReason, Value};
 
-use super::analysis::{Body, Comparison, Counted, Linear, Nest, Refusal, Verdict};
+use super::analysis::{Body, Comparison, Counted, INT_MAX, Linear, Nest, Refusal, Verdict};
 use super::edit::{Gate, decide};
 use crate::context::Context;
 
@@ -95,6 +95,7 @@ fn plan(
 ) -> Verdict<Check> {
     let Op::Guard { expect, .. } = graph[guard].op else { return Err(Refusal::NothingToDo) };
     let slacks = Comparison::of(graph, body, guard, expect).and_then(|comparison| comparison.slacks());
+    let slacks = slacks.or_else(|| masked_index_slacks(graph, body, guard));
     let slacks = slacks.ok_or(Refusal::Because(Reason::UnsteadyIndex))?;
     if !body.always_runs(block) {
         return Err(Refusal::Because(Reason::ConditionalCheck));
@@ -102,6 +103,18 @@ fn plan(
     body.turns_at_least(LEAST_TRIPS)?;
     body.state_for_bet(graph, cx, TrapReason::LoopLimit)?;
     Ok(Check { guard, slacks, follows_test: counted.precedes(body, block) })
+}
+
+/// An index like `x & 63` goes anywhere up to its mask, so the bet is on an array that is longer than that.
+fn masked_index_slacks(graph: &Graph, body: &Body<'_>, guard: Value) -> Option<[Linear; 3]> {
+    let Op::Guard { expect: true, reason: TrapReason::BoundsCheck } = graph[guard].op else { return None };
+    let test = &graph[graph[guard].args[0]];
+    let (Op::Compare(Condition::ULt), &[index, length]) = (test.op, &test.args[..]) else { return None };
+    let (Op::Binary(BinaryOp::And), &[_, mask]) = (graph[index].op, &graph[index].args[..]) else { return None };
+    let mask = graph.as_integer(mask).filter(|mask| (0..INT_MAX).contains(mask))?;
+    let length = body.progression(graph, length).filter(|length| body.stride(length) == 0)?;
+    // Nor may the length wrap, if it is a sum.
+    Some([length.clone() - (mask + 1), Linear::constant(INT_MAX) - &length, Linear::default()])
 }
 
 fn check_ahead(mut gate: Gate<'_, '_>, counted: &Counted, checks: &[Check]) {
