@@ -111,20 +111,35 @@ fn a_frame_is_deoptimised_in_a_thread_parked_at_a_poll(jdk: &'static Jdk) -> Out
 
 fn code_made_stale_in_the_background_is_discarded() -> Outcome {
     let watched = Watched::new(Target::Jasmin, "tests/suite/deoptimization/Stale.j", None, Options::default());
-    let sides = watched.jvm.run(|vm| {
+    let compiled = Rc::<RefCell<Vec<(String, Tier)>>>::default();
+    let seen = compiled.clone();
+    watched.jvm.vm().listen(move |_, event| {
+        if let Event::Compiled(it) = event {
+            seen.borrow_mut().push((it.task.method.to_string(), it.task.tier));
+        }
+    });
+    // The baseline tier is not used at first, and would be skipped.
+    std::thread::sleep(std::time::Duration::from_millis(50));
+    let sides = watched.jvm.run(move |vm| {
         let ask = |shape: &Obj| call::<i32>(vm, ("Stale", "ask", "(LStale;)I"), &[shape]);
         let shape = vm.new_instance(load_class(vm, "Stale")?)?;
         let heat = |calls| (0..calls).try_for_each(|_| ask(&shape).map(drop)).map(|()| vm.await_compiler());
+        // On a busy machine the queue may drop a request, so each step goes on until it has had its effect.
+        let until = |method: &str, tier, step: &dyn Fn() -> JavaResult<()>| {
+            let mut rounds = (0..10_000).take_while(|_| !compiled.borrow().contains(&(method.to_owned(), tier)));
+            rounds.try_for_each(|_| step().map(|()| vm.await_compiler()))
+        };
         // All else is compiled first, so that the compilation that is held up is the optimized one of `ask`.
-        heat(1000)?;
-        (0..10_000).try_for_each(|_| vm.call_virtual::<()>(&shape, "sides", "()I", &[]))?;
-        vm.await_compiler();
+        until("Stale.ask", Tier::Baseline, &|| heat(100))?;
+        until("Stale.sides", Tier::Optimized, &|| {
+            (0..100).try_for_each(|_| vm.call_virtual(&shape, "sides", "()I", &[]))
+        })?;
         let square = vm.delaying_compiler(|| heat(10_000).and_then(|()| vm.new_instance(load_class(vm, "Square")?)))?;
         let at_once = ask(&square)?;
-        heat(1000)?;
+        until("Stale.ask", Tier::Optimized, &|| heat(100))?;
         Ok([at_once, ask(&square)?, ask(&shape)?])
     })?;
     assert_eq!(sides, [4, 4, 3]);
-    assert_eq!(watched.log.borrow()[..3], ["compiled sides", "discarded ask", "compiled ask"]);
+    assert_eq!(*watched.log.borrow(), ["compiled sides", "discarded ask", "compiled ask"]);
     Ok(())
 }

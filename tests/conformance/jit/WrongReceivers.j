@@ -1,5 +1,7 @@
 ; The verifier lets any object pass for an interface, so each call must check it against the interface that the call
 ; names, even when a superinterface declares the method. An array that only its length is asked of must still fit in the heap.
+; HotSpot 25's compiled code does not always throw these, so `java` interprets.
+; options: -XX:-UseCompiler
 
 .class public WrongReceivers
 
