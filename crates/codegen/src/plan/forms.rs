@@ -87,7 +87,12 @@ impl Forms {
                         let is_only_tested = as_condition == 1 && as_operand == 0 && !otherwise;
                         is_only_tested && insts[at + 1..].iter().take(4).any(is_tested_by)
                     }
-                    _ => as_condition == 0 && !otherwise && as_operand <= u8::from(as_index) && base != value,
+                    Op::Child(_) => true,
+                    _ => {
+                        // The copies of an unrolled loop would each keep their counter for the sake of their exits.
+                        let most_operand_uses = u8::from(as_index || regions.tight_loop(block).is_some());
+                        as_condition == 0 && !otherwise && as_operand <= most_operand_uses && base != value
+                    }
                 };
                 let is_index_here = |value| last_indexed_in[value].is_some_and(|home| regions.dominates(home, block));
                 if deferred {
@@ -107,8 +112,9 @@ impl Forms {
         forms
     }
 
-    /// Whether the value is computed anew at each use: a comparison, so that it fuses with its branch, or
-    /// what serves only as an index, in frame states or on leaving a loop, so that it costs the hot path nothing.
+    /// Whether the value is computed anew at each use: a comparison, so that it fuses with its branch, an inlined child,
+    /// so that it folds into an address, or what serves only as an index, in frame states or on leaving a loop, so that it
+    /// costs the hot path nothing.
     pub fn is_deferred(&self, value: Value) -> bool {
         self.deferred.contains(value)
     }
