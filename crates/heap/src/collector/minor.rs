@@ -161,7 +161,7 @@ impl Copier<'_> {
         let head = head.unwrap_or(object);
         let size = head.size().max(head.hub().group_size.get() as usize);
         let young = (head.age() < self.tenure_age).then(|| self.survivors.bump(size)).flatten().map(Ref::from_raw);
-        let copy = young.unwrap_or_else(|| self.old.allocate(size));
+        let copy = young.unwrap_or_else(|| self.old.allocate_group(size));
         head.copy_to(copy, size);
         if young.is_some() {
             copy.inherit_age(head)

@@ -212,7 +212,11 @@ impl Heap {
 
     /// Every object in the heap. Straight after a requested [`Heap::collect`] these are exactly the live ones.
     pub fn objects(&self, buffer: &AllocationBuffer) -> impl Iterator<Item = Ref> {
-        self.spaces.regions(buffer).into_iter().flat_map(Region::objects)
+        self.spaces
+            .regions(buffer)
+            .into_iter()
+            .flat_map(Region::objects)
+            .filter(|&object| !self.spaces.old.is_filler(object))
     }
 
     /// Checks every header, reference, root and card.

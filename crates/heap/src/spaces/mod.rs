@@ -18,7 +18,8 @@ use crate::error::CreateError;
 use crate::memory::low_range::LowRange;
 use crate::memory::region::Region;
 use crate::memory::{GIB, HUGE_PAGE, MIB, PAGE};
-use crate::object::{Ref, RootVisitor, Roots, Slot};
+use crate::object::fields::InstanceLayout;
+use crate::object::{Kind, Ref, RootVisitor, Roots, Shape, Slot};
 use buffer::AllocationBuffer;
 use cards::CardTable;
 use old::OldSpace;
@@ -66,10 +67,13 @@ impl Spaces {
         let statics = Region::new(hubs.end, STATICS_SIZE);
         let roots = Region::new(statics.end, ROOTS_SIZE);
         let old = Region::new(roots.end, max_size.next_multiple_of(HUGE_PAGE));
+        let mut fixed = FixedArea::new(hubs, statics, roots);
+        let filler =
+            fixed.new_hub(Shape::instance(&InstanceLayout::default(), Kind::Plain)).expect("the first hub fits");
         Ok(Self {
             max_size,
-            fixed: FixedArea::new(hubs, statics, roots),
-            old: OldSpace::new(old)?,
+            fixed,
+            old: OldSpace::new(old, filler)?,
             young: YoungSpace::new(old.end, max_nursery_size(max_size)),
             cards: CardTable::new(old.end)?,
             cleared_references: VecDeque::new(),

@@ -1,4 +1,4 @@
-//! The old space: promoted and large objects, packed with no gaps.
+//! The old space: promoted and large objects, one after another.
 
 use std::io;
 use std::ops::Range;
@@ -7,7 +7,12 @@ use super::cards::{CARD_SHIFT, CARD_SIZE};
 use crate::memory::HUGE_PAGE;
 use crate::memory::mapping::Table;
 use crate::memory::region::Region;
-use crate::object::Ref;
+use crate::object::layout::HEADER_SIZE;
+use crate::object::{Hub, Ref};
+
+const CACHE_LINE: u32 = 64;
+/// When this many groups of whole cache lines have come in a row, those that follow are made to start on a line.
+const RUN_WORTH_ALIGNING: u32 = 8;
 
 pub struct OldSpace {
     region: Region,
@@ -15,13 +20,18 @@ pub struct OldSpace {
     first_objects: Table<Ref>,
     /// Memory above both this and the top is still zero.
     touched_end: u32,
+    /// The hub of the empty objects that pad a run of groups. They are never reachable.
+    filler: &'static Hub,
+    /// Where the latest run of groups ends, and how many it has.
+    run: (u32, u32),
 }
 
 impl OldSpace {
-    pub fn new(region: Region) -> io::Result<Self> {
+    pub fn new(region: Region, filler: &'static Hub) -> io::Result<Self> {
         // A small program never gets past the first huge page, and should not pay for zeroing one.
         region.prefer_huge_pages(HUGE_PAGE);
-        Ok(Self { region, first_objects: Table::new((region.end >> CARD_SHIFT) as usize)?, touched_end: region.start })
+        let first_objects = Table::new((region.end >> CARD_SHIFT) as usize)?;
+        Ok(Self { region, first_objects, touched_end: region.start, filler, run: (0, 0) })
     }
 
     #[inline]
@@ -37,7 +47,29 @@ impl OldSpace {
         object
     }
 
+    /// As [`Self::allocate`], for a container with its children. One that is a line long is then one miss to read, not two.
+    pub fn allocate_group(&mut self, size: usize) -> Ref {
+        let continues_run = self.run.0 == self.region.top && size.is_multiple_of(CACHE_LINE as usize);
+        let length = if continues_run { self.run.1 + 1 } else { 0 };
+        // The heap's budget has no allowance for padding, which is therefore for a space with room to spare.
+        if length == RUN_WORTH_ALIGNING && self.region.used() < self.region.capacity() / 4 {
+            while !self.region.top.is_multiple_of(CACHE_LINE) {
+                self.allocate(HEADER_SIZE as usize).write_header(self.filler, 0);
+            }
+        }
+        let container = self.allocate(size);
+        self.run = (self.region.top, length);
+        container
+    }
+
+    pub fn is_filler(&self, object: Ref) -> bool {
+        object.hub_address() == self.filler.address()
+    }
+
     pub fn allocate_zeroed(&mut self, size: usize) -> Ref {
+        if size >= HUGE_PAGE && self.region.used() < HUGE_PAGE {
+            self.region.prefer_huge_pages(0);
+        }
         let object = self.allocate(size);
         let stale = size.min(self.touched_end.saturating_sub(object.raw()) as usize);
         // SAFETY: the bytes are part of what was just allocated.
@@ -64,9 +96,8 @@ impl OldSpace {
     /// Starts to fetch what a scan of the card at `address` will read.
     #[inline]
     pub fn prefetch_card(&self, address: u32) {
-        const CACHE_LINE: usize = 64;
         self.first_object_of_card(address).prefetch();
-        (address..address + CARD_SIZE).step_by(CACHE_LINE).for_each(|line| Ref::from_raw(line).prefetch());
+        (address..address + CARD_SIZE).step_by(CACHE_LINE as usize).for_each(|line| Ref::from_raw(line).prefetch());
     }
 
     /// Records each member of a group that was allocated as one object.

@@ -51,3 +51,26 @@ fn statistics_count_every_allocated_byte() {
     let statistics = vm.heap.statistics(&vm.buffer);
     assert_eq!((statistics.allocated_bytes, statistics.collections()), (total as u64, vm.reports.len() as u64));
 }
+
+#[test]
+fn a_long_run_of_groups_is_promoted_onto_cache_lines() {
+    const GROUPS: usize = 100;
+    let mut vm = Vm::new(16 * MIB);
+    let (container, child) = (vm.classes.empty, vm.classes.bytes);
+    container.group_size.set(64);
+    vm.push(vm.classes.node, 0);
+    for _ in 0..GROUPS {
+        let room = vm.allocate(child, 52);
+        // SAFETY: the 64 zeroed bytes hold an empty object and an array of 44 bytes, and nothing else refers to them.
+        unsafe {
+            room.become_member(container, 0, 0);
+            Ref::from_raw(room.raw() + 8).become_member(child, 44, 8);
+        }
+        vm.stack.push(room);
+    }
+    vm.churn(3);
+    assert!(vm.stack[10..].iter().all(|&group| !vm.is_young(group) && group.raw().is_multiple_of(64)));
+    let is_old = |&object: &Ref| !vm.is_young(object);
+    assert_eq!(vm.heap.objects(&vm.buffer).filter(is_old).count(), 1 + 2 * GROUPS);
+    vm.check().unwrap();
+}
