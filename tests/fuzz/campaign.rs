@@ -59,8 +59,6 @@ impl Campaign {
     pub fn run(&self) -> Result<Tally> {
         let jdk = (self.java > 0).then(|| Jdk::find(&JdkChoice::Installed)).transpose()?;
         let jdk = jdk.map(|jdk| jdk.ok_or("--java needs a JDK")).transpose()?;
-        // Every child then finds the library assembled.
-        cortado_library::embedded::class_names().for_each(|name| drop(cortado_library::embedded::class_bytes(&name)));
         let mut tally = Tally::default();
         let mut for_java = Vec::new();
         for index in 0..self.programs {

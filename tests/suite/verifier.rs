@@ -57,7 +57,7 @@ fn judge(class: &ClassFile, library: &[ClassFile]) -> Result<(), (&'static str, 
 }
 
 fn library() -> Vec<ClassFile> {
-    embedded::class_names().filter_map(|name| ClassFile::parse(embedded::class_bytes(&name)?).ok()).collect()
+    embedded::class_names().filter_map(|name| ClassFile::parse(embedded::class_bytes(name)?).ok()).collect()
 }
 
 fn each_case_gets_its_verdict() -> Outcome {
