@@ -70,6 +70,8 @@ impl MachineCode {
         }
         code.metadata.sites.retain(|site| site.return_offset != 0);
         code.metadata.sites.sort_unstable_by_key(|site| site.return_offset);
+        code.metadata.sites.shrink_to_fit();
+        code.metadata.frames.shrink_to_fit();
         Ok(code)
     }
 

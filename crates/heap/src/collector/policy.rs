@@ -164,8 +164,8 @@ impl Policy {
             return may_help && self.steady_collections >= SURVIVING_COLLECTIONS_TO_GROW;
         }
         // Fresh pages cost about as much as copying their bytes, so they are bought only once that much has been spent.
-        // A nursery that has just halved still has its pages.
-        self.shrank_last || self.steady_work >= self.nursery_size
+        // The survivor spaces take as many as the nursery does. A nursery that has just halved still has its pages.
+        self.shrank_last || self.steady_work >= 2 * self.nursery_size
     }
 
     fn resize_nursery(&mut self, size: usize) {
