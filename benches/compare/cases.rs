@@ -10,14 +10,13 @@ use cortado_inspect::text::Align::{Left, Right};
 use cortado_inspect::text::Table;
 use cortado_library::sources::Jdk;
 
-use crate::Settings;
-use crate::memory::NO_DEDUPLICATION;
-use crate::race::{Lap, Referee, Rival, mean_row, ratio};
+use crate::settings::Settings;
+use crate::race::{Job, Lap, Referee, Rival, push_means, ratio};
 use crate::support::{harness_programs, jdks, process, stem};
 
 const TWIN_ENDINGS: [&str; 2] = ["ByHand", "Flat"];
 
-struct Case<'a> {
+pub struct Case<'a> {
     settings: &'a Settings,
     jdk: &'a Jdk,
     program: String,
@@ -28,41 +27,45 @@ struct Case<'a> {
 }
 
 impl Case<'_> {
-    fn title(&self) -> String {
-        format!("{}.{}", self.program, self.name)
-    }
-
     fn is_wanted(&self) -> bool {
         self.settings.wants(&self.title()) && !TWIN_ENDINGS.iter().any(|ending| self.name.ends_with(ending))
     }
 
-    fn run(&self, mut jvm: Command, seconds: f64) -> Result<process::Finished, String> {
+    fn run(&self, jvm: &mut Command, seconds: f64) -> Result<process::Finished, String> {
         process::run(jvm.arg(format!("-Dharness.scale={seconds}")).args(&self.arguments).arg(&self.name))?.succeeded()
     }
 
-    fn lap(&self, jvm: Command) -> Result<Lap, String> {
+    fn lap(&self, jvm: &mut Command) -> Result<Lap, String> {
         let run = self.run(jvm, self.settings.seconds)?;
-        let checksum = self.checksum.get_or_init(|| Ok(self.run(jdks::java(self.jdk), 0.0)?.stdout)).as_ref()?;
+        let checksum = self.checksum.get_or_init(|| Ok(self.run(&mut jdks::java(self.jdk), 0.0)?.stdout)).as_ref()?;
         process::compare_lines(checksum, &run.stdout).map_err(|problem| format!("{problem}\n{}", run.describe()))?;
         let reported = run.stderr.lines().find_map(|line| line.strip_prefix(&self.name)?.trim().parse().ok());
         Ok(Lap { nanoseconds: reported.ok_or_else(|| run.describe())?, peak_bytes: run.cost.peak_bytes })
     }
 
-    fn on_cortado(&self, name: &str, options: &'static [&str]) -> Rival<'_> {
-        Rival::new(name, move || self.lap(with(self.settings.cortado(self.jdk), options)))
-    }
-
-    fn on_each_java(&self, options: &'static [&str]) -> impl Iterator<Item = Rival<'_>> {
+    fn on_each_java(&self, option: Option<&'static str>) -> impl Iterator<Item = Rival<'_>> {
         jdks::installed().iter().map(move |jdk| {
-            Rival::new(jdk.version().to_string(), move || self.lap(with(self.settings.java(jdk), options)))
-                .alternative()
+            let lap = move || self.lap(self.settings.java(jdk).args(option));
+            Rival::new(jdk.version().to_string(), lap).alternative().at_its_best()
         })
     }
 }
 
-fn with(mut command: Command, options: &[&str]) -> Command {
-    command.args(options);
-    command
+impl Job for Case<'_> {
+    fn title(&self) -> String {
+        format!("{}.{}", self.program, self.name)
+    }
+
+    fn on_cortado(&self, name: &str, option: Option<&'static str>) -> Rival<'_> {
+        Rival::new(name, move || self.lap(self.settings.cortado(self.jdk).args(option))).at_its_best()
+    }
+}
+
+/// The cases that the settings choose, of the programs in `folder` whose names start with `prefix`.
+pub fn wanted<'a>(folder: &str, prefix: &str, settings: &'a Settings, jdk: &'a Jdk, referee: &mut Referee) -> Vec<Case<'a>> {
+    let mut cases = cases_in(folder, settings, jdk, referee);
+    cases.retain(|case| case.program.starts_with(prefix) && case.is_wanted());
+    cases
 }
 
 fn cases_in<'a>(folder: &str, settings: &'a Settings, jdk: &'a Jdk, referee: &mut Referee) -> Vec<Case<'a>> {
@@ -85,22 +88,18 @@ fn cases_in<'a>(folder: &str, settings: &'a Settings, jdk: &'a Jdk, referee: &mu
 pub fn against_java(folder: &str, settings: &Settings, jdk: &Jdk, referee: &mut Referee) -> Table {
     let mut table = Table::new([("Case", Left), ("Cortado", Right), ("java", Right), ("JDK", Right), ("Ratio", Right)]);
     let mut all = Sample::default();
-    for cases in cases_in(folder, settings, jdk, referee).chunk_by(|a, b| a.program == b.program) {
+    for cases in wanted(folder, "", settings, jdk, referee).chunk_by(|a, b| a.program == b.program) {
         let mut ratios = Sample::default();
-        for case in cases.iter().filter(|case| case.is_wanted()) {
-            let rivals = [case.on_cortado("Cortado", &[])].into_iter().chain(case.on_each_java(&[])).collect();
+        for case in cases {
+            let rivals = [case.on_cortado("Cortado", None)].into_iter().chain(case.on_each_java(None)).collect();
             let Some([ours, java]) = referee.race(&case.title(), settings.runs, rivals) else { continue };
             ratios.values.push(ours.speed_over(&java));
             table.push([case.title(), ours.time(), java.time(), java.name.clone(), ratio(ours.speed_over(&java))]);
         }
-        if ratios.values.len() > 1 {
-            table.push(mean_row(&cases[0].program, 3, &ratios));
-        }
+        push_means(&mut table, &cases[0].program, &[(4, &ratios)]);
         all.values.extend(ratios.values);
     }
-    if all.values.len() > 1 {
-        table.push(mean_row("All cases", 3, &all));
-    }
+    push_means(&mut table, "All cases", &[(4, &all)]);
     table
 }
 
@@ -110,19 +109,9 @@ pub fn against_twins(settings: &Settings, jdk: &Jdk, referee: &mut Referee) -> T
     for case in cases.iter().filter(|case| case.is_wanted()) {
         let is_twin = |other: &&Case<'_>| TWIN_ENDINGS.iter().any(|ending| other.title() == case.title() + ending);
         let Some(twin) = cases.iter().find(is_twin) else { continue };
-        let rivals = vec![case.on_cortado("as written", &[]), twin.on_cortado("twin", &[])];
+        let rivals = vec![case.on_cortado("as written", None), twin.on_cortado("twin", None)];
         let Some([plain, twin]) = referee.race(&case.title(), settings.runs, rivals) else { continue };
         table.push([case.title(), plain.time(), twin.time(), ratio(twin.speed_over(&plain))]);
-    }
-    table
-}
-
-pub fn without_deduplication(settings: &Settings, jdk: &Jdk, referee: &mut Referee) -> Table {
-    let mut table = Table::new([("Case", Left), ("With", Right), ("Without", Right), ("Ratio", Right)]);
-    for case in cases_in("workloads", settings, jdk, referee).iter().filter(|case| case.is_wanted()) {
-        let rivals = vec![case.on_cortado("with", &[]), case.on_cortado("without", &[NO_DEDUPLICATION])];
-        let Some([with, without]) = referee.race(&case.title(), settings.runs, rivals) else { continue };
-        table.push([case.title(), with.time(), without.time(), ratio(with.speed_over(&without))]);
     }
     table
 }
@@ -131,17 +120,15 @@ pub fn interpreted(settings: &Settings, jdk: &Jdk, referee: &mut Referee) -> Tab
     let figures = ["Interpreter", "java -Xint", "JDK", "Ratio", "Optimized", "Speed-up"];
     let mut table = Table::new([("Case", Left)].into_iter().chain(figures.map(|title| (title, Right))));
     let (mut ratios, mut speed_ups) = (Sample::default(), Sample::default());
-    for case in cases_in("workloads", settings, jdk, referee).iter().filter(|case| case.is_wanted()) {
-        let ours = [case.on_cortado("interpreter", &["--tier=interpreter"]), case.on_cortado("optimized", &[])];
-        let rivals = ours.into_iter().chain(case.on_each_java(&["-Xint"])).collect();
+    for case in &wanted("workloads", "", settings, jdk, referee) {
+        let ours = [case.on_cortado("interpreter", Some("--tier=interpreter")), case.on_cortado("optimized", None)];
+        let rivals = ours.into_iter().chain(case.on_each_java(Some("-Xint"))).collect();
         let Some([slow, fast, java]) = referee.race(&case.title(), settings.runs, rivals) else { continue };
         let (over_java, speed_up) = (slow.speed_over(&java), fast.speed_over(&slow));
         ratios.values.push(over_java);
         speed_ups.values.push(speed_up);
         table.push([case.title(), slow.time(), java.time(), java.name, ratio(over_java), fast.time(), ratio(speed_up)]);
     }
-    if ratios.values.len() > 1 {
-        table.push(mean_row("All cases", 3, &ratios).into_iter().chain(mean_row("", 1, &speed_ups).split_off(1)));
-    }
+    push_means(&mut table, "All cases", &[(4, &ratios), (6, &speed_ups)]);
     table
 }

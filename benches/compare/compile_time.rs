@@ -7,7 +7,7 @@ use cortado_inspect::text::Align::{Left, Right};
 use cortado_inspect::text::Table;
 use cortado_library::sources::Jdk;
 
-use crate::Settings;
+use crate::settings::Settings;
 use crate::race::{Lap, Referee, Rival, ratio};
 use crate::support::{self, large_methods, process};
 

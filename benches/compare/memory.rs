@@ -8,12 +8,12 @@ use cortado_inspect::text::Align::{Left, Right};
 use cortado_inspect::text::{Table, duration, grouped};
 use cortado_library::sources::Jdk;
 
-use crate::Settings;
+use crate::settings::Settings;
 use crate::race::{Lap, Referee, Rival, ratio};
 use crate::support::process::{self, Finished};
 use crate::support::{jdks, project};
+use crate::without::NO_DEDUPLICATION;
 
-pub const NO_DEDUPLICATION: &str = "--disable=string-dedup";
 const G1_DEDUPLICATION: [&str; 2] = ["-XX:+UseG1GC", "-XX:+UseStringDeduplication"];
 const LIVE_MEBIBYTES: [&str; 2] = ["100", "1024"];
 const DISTINCT_STRINGS: &str = "4000000";

@@ -3,10 +3,10 @@
 use std::process::ExitCode;
 
 use cortado_inspect::bench::Sample;
-use cortado_inspect::text::{duration, significant};
+use cortado_inspect::text::{Table, duration, significant};
 
-/// A JDK that is this much slower than another in the first round is not run again.
-const CLEARLY_SLOWER: f64 = 1.1;
+/// The slower JDKs drop out after this many rounds. One could be bad luck.
+const QUALIFYING_ROUNDS: u32 = 2;
 
 pub struct Lap {
     pub nanoseconds: f64,
@@ -17,42 +17,70 @@ pub struct Rival<'a> {
     pub name: String,
     /// Of the rivals that are alternatives, only the fastest is reported.
     is_alternative: bool,
+    counts_best_lap: bool,
     run: Box<dyn FnMut() -> Result<Lap, String> + 'a>,
-    pub times: Sample,
+    times: Sample,
     pub peaks: Sample,
 }
 
 impl<'a> Rival<'a> {
     pub fn new(name: impl Into<String>, run: impl FnMut() -> Result<Lap, String> + 'a) -> Self {
         let (times, peaks) = Default::default();
-        Self { name: name.into(), is_alternative: false, run: Box::new(run), times, peaks }
+        Self { name: name.into(), is_alternative: false, counts_best_lap: false, run: Box::new(run), times, peaks }
     }
 
     pub fn alternative(self) -> Self {
         Self { is_alternative: true, ..self }
     }
 
+    /// For peak speed, where noise only adds time. On a virtual machine, touching a large heap for the first time can
+    /// slow a whole run of `java` tenfold, and can do so to most runs.
+    pub fn at_its_best(self) -> Self {
+        Self { counts_best_lap: true, ..self }
+    }
+
+    fn nanoseconds(&self) -> f64 {
+        if self.counts_best_lap { self.times.quantile(0.0) } else { self.times.median() }
+    }
+
     pub fn time(&self) -> String {
-        let spread =
-            if self.times.values.len() > 1 { format!(" ±{:.0}%", self.times.spread() * 100.0) } else { "".into() };
-        duration(self.times.median()) + &spread
+        let time = duration(self.nanoseconds());
+        match self.times.values.len() {
+            1 => time,
+            _ if self.counts_best_lap => {
+                format!("{time} +{:.0}%", (self.times.median() / self.nanoseconds() - 1.0) * 100.0)
+            }
+            _ => format!("{time} ±{:.0}%", self.times.spread() * 100.0),
+        }
     }
 
     pub fn speed_over(&self, other: &Rival<'_>) -> f64 {
-        other.times.median() / self.times.median()
+        other.nanoseconds() / self.nanoseconds()
     }
+}
+
+/// Something that Cortado can be timed on.
+pub trait Job {
+    fn title(&self) -> String;
+
+    fn on_cortado(&self, name: &str, option: Option<&'static str>) -> Rival<'_>;
 }
 
 pub fn ratio(value: f64) -> String {
     if value < 1.0 { format!("{value:.2}") } else { significant(value) }
 }
 
-/// A row whose ratio comes after `gap` empty cells.
-pub fn mean_row(title: &str, gap: usize, ratios: &Sample) -> Vec<String> {
-    let mut row = vec![String::new(); gap + 1];
-    row[0] = format!("**{title}, geometric mean**");
-    row.push(format!("**{}**", ratio(ratios.geometric_mean())));
-    row
+/// Adds a row with the geometric mean of each sample in its column, unless there is only one case.
+pub fn push_means(table: &mut Table, title: &str, columns: &[(usize, &Sample)]) {
+    let mut row = vec![format!("**{title}, geometric mean**")];
+    for &(column, ratios) in columns {
+        if ratios.values.len() < 2 {
+            return;
+        }
+        row.resize(column, String::new());
+        row.push(format!("**{}**", ratio(ratios.geometric_mean())));
+    }
+    table.push(row);
 }
 
 /// Runs the races, and remembers whether any went wrong.
@@ -107,12 +135,11 @@ fn take_turns(runs: u32, mut rivals: Vec<Rival<'_>>) -> Result<Vec<Rival<'_>>, S
             rival.times.values.push(lap.nanoseconds);
             rival.peaks.values.push(lap.peak_bytes as f64);
         }
-        let alternatives = rivals.iter().enumerate().filter(|(_, rival)| rival.is_alternative);
-        let times = alternatives.map(|(index, rival)| (index, rival.times.median()));
-        let Some((best, best_time)) = times.min_by(|a, b| a.1.total_cmp(&b.1)) else { continue };
-        let is_close = |rival: &Rival<'_>| round == 1 && runs > 1 && rival.times.median() < best_time * CLEARLY_SLOWER;
-        let stays = |(index, rival): &(usize, Rival<'_>)| !rival.is_alternative || *index == best || is_close(rival);
-        rivals = rivals.into_iter().enumerate().filter(stays).map(|(_, rival)| rival).collect();
+        if round == runs.min(QUALIFYING_ROUNDS) {
+            let alternatives = rivals.iter().filter(|rival| rival.is_alternative);
+            let mut best = alternatives.map(Rival::nanoseconds).min_by(f64::total_cmp);
+            rivals.retain(|rival| !rival.is_alternative || best.take_if(|best| *best == rival.nanoseconds()).is_some());
+        }
     }
     Ok(rivals)
 }

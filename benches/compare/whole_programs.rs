@@ -9,8 +9,9 @@ use cortado_inspect::text::Align::{Left, Right};
 use cortado_inspect::text::{Table, bytes};
 use cortado_library::sources::Jdk;
 
-use crate::Settings;
-use crate::race::{Lap, Referee, Rival, mean_row, ratio};
+use crate::settings::Settings;
+use crate::race::{Job, Lap, Referee, Rival, push_means, ratio};
+use crate::support::applications::{Application, Outcome};
 use crate::support::process::{self, Finished};
 use crate::support::{self, files_under, jdks, project, stem};
 
@@ -18,13 +19,17 @@ use crate::support::{self, files_under, jdks, project, stem};
 const STARTUP_RUNS: u32 = 5;
 
 fn new_table() -> Table {
-    let figures = ["Cortado", "java", "JDK", "Ratio", "Cortado's memory", "java's memory"];
+    let figures = ["Cortado", "java", "JDK", "Ratio", "Cortado's memory", "java's memory", "Memory ratio"];
     Table::new([("Program", Left)].into_iter().chain(figures.map(|title| (title, Right))))
 }
 
-fn row(name: &str, [ours, java]: &[Rival<'_>; 2]) -> [String; 7] {
-    let (our_peak, java_peak) = (bytes(ours.peaks.median()), bytes(java.peaks.median()));
-    [name.into(), ours.time(), java.time(), java.name.clone(), ratio(ours.speed_over(java)), our_peak, java_peak]
+fn memory_ratio([ours, java]: &[Rival<'_>; 2]) -> f64 {
+    java.peaks.median() / ours.peaks.median()
+}
+
+fn row(name: &str, rivals @ [ours, java]: &[Rival<'_>; 2]) -> impl Iterator<Item = String> {
+    let times = [name.into(), ours.time(), java.time(), java.name.clone(), ratio(ours.speed_over(java))];
+    times.into_iter().chain([bytes(ours.peaks.median()), bytes(java.peaks.median()), ratio(memory_ratio(rivals))])
 }
 
 fn lap(run: &Finished) -> Lap {
@@ -68,34 +73,56 @@ fn rehearse(source: &Path, jdk: &Jdk) -> Result<([OsString; 3], String), String>
     Ok((arguments, run.stdout))
 }
 
+/// An application, with what `java` makes of it.
+pub struct Rehearsed<'a> {
+    settings: &'a Settings,
+    jdk: &'a Jdk,
+    application: Application,
+    expected: Outcome,
+}
+
+impl Job for Rehearsed<'_> {
+    fn title(&self) -> String {
+        self.application.name.clone()
+    }
+
+    fn on_cortado(&self, name: &str, option: Option<&'static str>) -> Rival<'_> {
+        Rival::new(name, move || {
+            let mut cortado = self.settings.cortado(self.jdk);
+            cortado.args(option);
+            let outcome = self.application.run(cortado, self.jdk)?;
+            outcome.check_against(&self.expected).map(|()| lap(&outcome.process))
+        })
+    }
+}
+
+pub fn wanted_applications<'a>(settings: &'a Settings, jdk: &'a Jdk, referee: &mut Referee) -> Vec<Rehearsed<'a>> {
+    let wanted = support::applications::all().into_iter().filter(|it| settings.wants(&format!("apps.{}", it.name)));
+    let rehearse = |application: Application| {
+        if let Some(package) = application.missing_package() {
+            eprintln!("{}: left out, because Debian's {package} is not installed", application.name);
+            return None;
+        }
+        let expected = referee.check(&application.name, application.run(jdks::java(jdk), jdk))?;
+        Some(Rehearsed { settings, jdk, application, expected })
+    };
+    wanted.filter_map(rehearse).collect()
+}
+
 pub fn applications(settings: &Settings, oldest: &Jdk, referee: &mut Referee) -> Table {
     let mut table = new_table();
-    let mut ratios = Sample::default();
-    for application in support::applications::all() {
-        let name = &application.name;
-        if !settings.wants(&format!("apps.{name}")) {
-            continue;
-        }
-        if let Some(package) = application.missing_package() {
-            eprintln!("{name}: left out, because Debian's {package} is not installed");
-            continue;
-        }
-        let Some(expected) = referee.check(name, application.run(jdks::java(oldest), oldest)) else { continue };
-        let ours = Rival::new("Cortado", || {
-            let outcome = application.run(settings.cortado(oldest), oldest)?;
-            outcome.check_against(&expected).map(|()| lap(&outcome.process))
-        });
+    let (mut speeds, mut memories) = (Sample::default(), Sample::default());
+    for job in &wanted_applications(settings, oldest, referee) {
         let javas = jdks::installed().iter().map(|jdk| {
-            let run = || Ok(lap(&application.run(settings.java(jdk), oldest)?.process.succeeded()?));
+            let run = || Ok(lap(&job.application.run(settings.java(jdk), oldest)?.process.succeeded()?));
             Rival::new(jdk.version().to_string(), run).alternative()
         });
-        if let Some(rivals) = referee.race(name, settings.runs, [ours].into_iter().chain(javas).collect()) {
-            table.push(row(name, &rivals));
-            ratios.values.push(rivals[0].speed_over(&rivals[1]));
-        }
+        let rivals = [job.on_cortado("Cortado", None)].into_iter().chain(javas).collect();
+        let Some(rivals) = referee.race(&job.title(), settings.runs, rivals) else { continue };
+        table.push(row(&job.title(), &rivals));
+        speeds.values.push(rivals[0].speed_over(&rivals[1]));
+        memories.values.push(memory_ratio(&rivals));
     }
-    if ratios.values.len() > 1 {
-        table.push(mean_row("All applications", 3, &ratios));
-    }
+    push_means(&mut table, "All applications", &[(4, &speeds), (7, &memories)]);
     table
 }
