@@ -10,8 +10,8 @@ use cortado_inspect::text::Align::{Left, Right};
 use cortado_inspect::text::Table;
 use cortado_library::sources::Jdk;
 
-use crate::settings::Settings;
 use crate::race::{Job, Lap, Referee, Rival, push_means, ratio};
+use crate::settings::Settings;
 use crate::support::{harness_programs, jdks, process, stem};
 
 const TWIN_ENDINGS: [&str; 2] = ["ByHand", "Flat"];
@@ -62,7 +62,13 @@ impl Job for Case<'_> {
 }
 
 /// The cases that the settings choose, of the programs in `folder` whose names start with `prefix`.
-pub fn wanted<'a>(folder: &str, prefix: &str, settings: &'a Settings, jdk: &'a Jdk, referee: &mut Referee) -> Vec<Case<'a>> {
+pub fn wanted<'a>(
+    folder: &str,
+    prefix: &str,
+    settings: &'a Settings,
+    jdk: &'a Jdk,
+    referee: &mut Referee,
+) -> Vec<Case<'a>> {
     let mut cases = cases_in(folder, settings, jdk, referee);
     cases.retain(|case| case.program.starts_with(prefix) && case.is_wanted());
     cases

@@ -89,7 +89,8 @@ pub fn svg(markdown: &str) -> Result<String, String> {
     let middle = (PLOT_LEFT + PLOT_RIGHT) / 2.0;
     svg += &text("mean", middle, TOP / 2.0, "java's time or memory over Cortado's: right of 1× favours Cortado");
     svg += &text("end mean", WIDTH - 16.0, TOP / 2.0, "Mean");
-    svg += &text("", middle, height - 12.0, "A dot is a case, and a bar is the geometric mean. The scale is logarithmic.");
+    svg +=
+        &text("", middle, height - 12.0, "A dot is a case, and a bar is the geometric mean. The scale is logarithmic.");
     for value in (low as i32..=high as i32).map(|power| 2f64.powi(power)) {
         svg += &upright(if value == 1.0 { "even" } else { "grid" }, x(value), TOP, bottom);
         svg += &text("", x(value), bottom + 12.0, &format!("{value}×"));

@@ -7,8 +7,8 @@ use cortado_inspect::text::Align::{Left, Right};
 use cortado_inspect::text::Table;
 use cortado_library::sources::Jdk;
 
-use crate::settings::Settings;
 use crate::race::{Lap, Referee, Rival, ratio};
+use crate::settings::Settings;
 use crate::support::{self, large_methods, process};
 
 const STATEMENTS: [usize; 2] = [40, 400];

@@ -56,7 +56,9 @@ fn measure(settings: &Settings) -> Result<(String, ExitCode), String> {
     let versions = Vec::from_iter(jdks::installed().iter().map(Jdk::full_version));
     println!("Cortado on the class library of JDK {}, beside java {}.", versions[0], versions.join(" and "));
     println!("A ratio above 1 favours Cortado. Runs for each figure: {}.", settings.runs);
-    println!("A time with + is the best run, and how much slower the median was. One with ± is the median, and half the range.");
+    println!(
+        "A time with + is the best run, and how much slower the median was. One with ± is the median, and half the range."
+    );
 
     let (mut markdown, mut referee) = (String::new(), Referee::default());
     for suite in if settings.suite.is_empty() { Suite::value_variants() } else { &settings.suite } {
@@ -75,8 +77,8 @@ fn measure(settings: &Settings) -> Result<(String, ExitCode), String> {
         };
         if !table.is_empty() {
             let section = format!("\n### {title}\n\n{}", table.markdown());
- print!("{section}");
- markdown += &section;
+            print!("{section}");
+            markdown += &section;
         }
     }
     Ok((markdown, referee.verdict()))

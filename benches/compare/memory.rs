@@ -8,8 +8,8 @@ use cortado_inspect::text::Align::{Left, Right};
 use cortado_inspect::text::{Table, duration, grouped};
 use cortado_library::sources::Jdk;
 
-use crate::settings::Settings;
 use crate::race::{Lap, Referee, Rival, ratio};
+use crate::settings::Settings;
 use crate::support::process::{self, Finished};
 use crate::support::{jdks, project};
 use crate::without::NO_DEDUPLICATION;

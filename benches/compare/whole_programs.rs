@@ -9,8 +9,8 @@ use cortado_inspect::text::Align::{Left, Right};
 use cortado_inspect::text::{Table, bytes};
 use cortado_library::sources::Jdk;
 
-use crate::settings::Settings;
 use crate::race::{Job, Lap, Referee, Rival, push_means, ratio};
+use crate::settings::Settings;
 use crate::support::applications::{Application, Outcome};
 use crate::support::process::{self, Finished};
 use crate::support::{self, files_under, jdks, project, stem};

@@ -10,7 +10,7 @@ use cortado_inspect::jmh::JmhError;
 use cortado_library::sources::SourceError;
 use thiserror::Error;
 
-use crate::output;
+use crate::messages;
 
 pub type Result<T> = std::result::Result<T, Error>;
 
@@ -56,9 +56,9 @@ impl Error {
             }
             // The reader, such as `head`, has had all that it wants.
             Self::Output(cause) if cause.kind() == ErrorKind::BrokenPipe => return ExitCode::SUCCESS,
-            Self::Source(SourceError::Assembly(error)) => output::diagnostic(&error.render(true)),
-            Self::Fatal(message) => output::diagnostic(&message),
-            error => output::error(error),
+            Self::Source(SourceError::Assembly(error)) => messages::diagnostic(&error.render(true)),
+            Self::Fatal(message) => messages::diagnostic(&message),
+            error => messages::error(error),
         }
         ExitCode::FAILURE
     }

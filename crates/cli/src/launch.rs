@@ -16,7 +16,7 @@ use cortado_runtime::{Options, Vm};
 
 use crate::arguments::Invocation;
 use crate::error::{Error, Result};
-use crate::output;
+use crate::messages;
 
 /// A program that has been found, and compiled if need be.
 pub struct Launch<'a> {
@@ -37,7 +37,7 @@ pub struct Session {
 
 pub fn find_jdk(invocation: &Invocation) -> Result<Option<Jdk>> {
     let jdk = Jdk::find(&invocation.jdk_choice())?;
-    jdk.iter().filter_map(Jdk::warning).for_each(output::warning);
+    jdk.iter().filter_map(Jdk::warning).for_each(messages::warning);
     Ok(jdk)
 }
 
@@ -126,7 +126,7 @@ fn settings(invocation: &Invocation, jdk: Option<Jdk>, class_path: ClassPath) ->
 fn warn_if_capped(vm: &Vm, asked: Option<usize>) {
     let granted = vm.inspect_heap(|heap, _| heap.max_size());
     if asked.is_some_and(|asked| asked >> 20 > granted >> 20) {
-        output::warning(format_args!(
+        messages::warning(format_args!(
             "the heap is capped at {} MiB, which is all that 32-bit references reach",
             granted >> 20
         ));

@@ -15,6 +15,7 @@ mod commands;
 mod embedding;
 mod error;
 mod launch;
+mod messages;
 mod output;
 
 use std::ffi::OsString;

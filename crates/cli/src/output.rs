@@ -1,17 +1,12 @@
-//! Where reports and messages go. Colour is dropped unless it reaches a terminal that wants it.
+//! Where reports go. Colour is dropped unless it reaches a terminal that wants it.
 
-use std::fmt::Display;
 use std::fs::File;
 use std::io::{self, Write};
 use std::os::fd::AsFd;
 
 use anstream::AutoStream;
-use anstyle::{AnsiColor, Style};
 
 use crate::error::{Error, Result};
-
-const ERROR: Style = AnsiColor::BrightRed.on_default().bold();
-const WARNING: Style = AnsiColor::Yellow.on_default().bold();
 
 /// The standard output that the command started with.
 pub struct Output(File);
@@ -35,17 +30,4 @@ impl Output {
         };
         written.map_err(Error::Output)
     }
-}
-
-pub fn error(message: impl Display) {
-    diagnostic(&format!("{ERROR}error{ERROR:#}: {message}"));
-}
-
-pub fn warning(message: impl Display) {
-    diagnostic(&format!("{WARNING}warning{WARNING:#}: {message}"));
-}
-
-/// Prints on standard error. If that fails there is nobody left to tell.
-pub fn diagnostic(text: &str) {
-    _ = writeln!(anstream::stderr(), "{}", text.trim_end());
 }

@@ -13,6 +13,7 @@ pub mod abi;
 mod compiler;
 mod decode;
 mod dump;
+mod error;
 mod lower;
 mod machine_code;
 mod memory;
@@ -20,8 +21,9 @@ pub mod metadata;
 mod plan;
 mod tidy;
 
-pub use compiler::{CompileError, Compiler, MAX_FRAME_SIZE};
+pub use compiler::Compiler;
 pub use dump::{Dumps, Line, Listing};
+pub use error::{CompileError, MAX_FRAME_SIZE};
 pub use lower::Target;
 pub use machine_code::MachineCode;
 pub use memory::{CodeMemory, InstallError, Installed};

@@ -8,7 +8,7 @@ use cranelift_codegen::{CompiledCode, FinalizedMachExceptionHandler};
 use cranelift_module::{FuncId, ModuleReloc, ModuleRelocTarget};
 
 use crate::abi::Routine;
-use crate::compiler::{CompileError, MAX_FRAME_SIZE};
+use crate::error::{CompileError, MAX_FRAME_SIZE};
 use crate::lower::{Lowered, Mark, Role};
 use crate::metadata::{Metadata, SiteKind};
 

@@ -2,8 +2,9 @@
 
 use cortado_ir::{Callee, Graph, Inst, Op, Symbols, Type};
 
-use crate::builder::{self, Method};
+use crate::builder;
 use crate::context::Context;
+use crate::method::Method;
 use crate::pipeline::{Driver, Pass, pipeline};
 use crate::request::{Bailout, Observer, Request, Tier};
 use crate::vm::Vm;

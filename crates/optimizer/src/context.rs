@@ -8,7 +8,7 @@ use cortado_ir::{
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::builder::calls::Calls;
+use crate::call_history::CallHistory;
 use crate::request::{Request, Tier};
 use crate::vm::{Body, Vm};
 
@@ -19,7 +19,7 @@ pub struct Context<'a> {
     pub pass: &'static str,
     /// How many more times the running pass appears in the pipeline.
     pub(crate) turns_left: usize,
-    pub(crate) calls: Calls,
+    pub(crate) calls: CallHistory,
     /// The constant arrays whose elements never change once they are not zero.
     pub(crate) stable_arrays: FxHashSet<ObjectId>,
     bodies: FxHashMap<MethodId, Option<Rc<Body>>>,
@@ -35,7 +35,7 @@ impl<'a> Context<'a> {
             request,
             pass: "",
             turns_left: 0,
-            calls: Calls::default(),
+            calls: CallHistory::default(),
             stable_arrays: FxHashSet::default(),
             bodies: FxHashMap::default(),
             selections: FxHashMap::default(),

@@ -3,10 +3,12 @@
 #![forbid(unsafe_code)]
 
 mod builder;
+mod call_history;
 mod compile;
 mod context;
 mod emit;
 mod evaluate;
+mod method;
 mod passes;
 mod pipeline;
 mod range;

@@ -1,7 +1,6 @@
 //! An `Integer` in the variable `box`. Whether two boxes are one object depends on their values.
 
-use super::Generator;
-use super::statements::when;
+use super::{Generator, when};
 use crate::program::Type::{Condition, Int, Statement};
 use crate::program::{Node, node};
 

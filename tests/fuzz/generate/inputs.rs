@@ -2,9 +2,8 @@
 
 use cortado_classfile::Element;
 
-use super::Generator;
 use super::references::create;
-use super::statements::when;
+use super::{Generator, when};
 use crate::program::Type::{Condition, Object, Statement};
 use crate::program::{Method, Node, Type, element_letter, node};
 

@@ -4,8 +4,8 @@ use cortado_classfile::Element;
 
 use super::Theme::Hazards;
 use super::expressions::{convert, variables_of};
-use super::statements::{assign, when};
-use super::{Generator, Loop};
+use super::statements::assign;
+use super::{Generator, Loop, when};
 use crate::program::Type::{Int, Statement};
 use crate::program::{Node, Type, element_letter, node};
 

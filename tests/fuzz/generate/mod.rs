@@ -270,3 +270,7 @@ impl Generator {
         method
     }
 }
+
+fn when(condition: Node, body: Node) -> Node {
+    node!(Type::Statement, "if (#0) {{\n#1\n}}", "#0 @end | #1 | @end:", condition, body)
+}

@@ -1,7 +1,6 @@
 //! Items and arrays that an `Owner` made for itself, and the rare events that replace, share or clone them.
 
-use super::Generator;
-use super::statements::when;
+use super::{Generator, when};
 use crate::program::Type::{Int, Object, Statement};
 use crate::program::{Node, node};
 

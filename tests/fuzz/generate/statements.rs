@@ -3,7 +3,7 @@
 use super::Theme::*;
 use super::expressions::variables_of;
 use super::references::array_variable;
-use super::{Choice, Generator};
+use super::{Choice, Generator, when};
 use crate::program::Type::{Int, Object, Statement};
 use crate::program::{Node, SMALL_ARRAY, Type, element_letter, node};
 
@@ -48,10 +48,6 @@ const STATEMENTS: &[Choice<()>] = &[
 pub fn assign(variable: Node, value: Node) -> Node {
     let (name, letter) = (variable.to_java(), variable.ty.letter());
     node!(Statement, "{name} = #0;", "#0 | {letter}store ${name}", value)
-}
-
-pub fn when(condition: Node, body: Node) -> Node {
-    node!(Statement, "if (#0) {{\n#1\n}}", "#0 @end | #1 | @end:", condition, body)
 }
 
 impl Generator {

@@ -33,9 +33,7 @@ bitflags::bitflags! {
         const INSTRUCTION = 1;
         const REACHED = 2;
         const LEADER = 4;
-        const JUMP_TARGET = 8;
-        const LOOP_HEADER = 16;
-        const HANDLER = 32;
+        const LOOP_HEADER = 8;
     }
 }
 
@@ -101,28 +99,10 @@ impl ControlFlow {
         self.has(bci, Marks::REACHED)
     }
 
-    /// Whether a block starts at `bci`.
-    #[inline]
-    pub fn is_leader(&self, bci: Bci) -> bool {
-        self.has(bci, Marks::LEADER | Marks::REACHED)
-    }
-
-    /// Whether a branch or switch names `bci`.
-    #[inline]
-    pub fn is_jump_target(&self, bci: Bci) -> bool {
-        self.has(bci, Marks::JUMP_TARGET)
-    }
-
     /// Whether a jump or an exception can go backwards to `bci`. Every cycle passes through such a place.
     #[inline]
     pub fn is_loop_header(&self, bci: Bci) -> bool {
         self.has(bci, Marks::LOOP_HEADER)
-    }
-
-    /// Whether an exception handler starts at `bci`.
-    #[inline]
-    pub fn is_handler(&self, bci: Bci) -> bool {
-        self.has(bci, Marks::HANDLER)
     }
 
     /// The deepest that the stack really gets, which may be less than the code declares.
@@ -182,7 +162,7 @@ impl ControlFlow {
             if !self.is_instruction(target) {
                 return Err(CodeProblem::BadTarget((target as i32).into()).at(bci));
             }
-            self.mark(target, Marks::LEADER | Marks::JUMP_TARGET);
+            self.mark(target, Marks::LEADER);
         }
         Ok(steps)
     }
@@ -196,7 +176,7 @@ impl ControlFlow {
             }
             self.mark(handler.start, Marks::LEADER);
             self.mark(handler.end, Marks::LEADER);
-            self.mark(handler.target, Marks::LEADER | Marks::HANDLER);
+            self.mark(handler.target, Marks::LEADER);
         }
         Ok(())
     }

@@ -5,4 +5,4 @@ mod disassemble;
 mod vocabulary;
 
 pub use assemble::{AssemblyError, MAX_SOURCE_SIZE, assemble};
-pub use disassemble::{DisassemblyError, disassemble, disassemble_method, instruction_text};
+pub use disassemble::{DisassemblyError, disassemble, instruction_text};

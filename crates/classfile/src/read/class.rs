@@ -140,11 +140,6 @@ impl ClassFile {
         self.pool.class_name(self.this_class).expect(CHECKED)
     }
 
-    /// The pool index of this class.
-    pub fn this_class_index(&self) -> u16 {
-        self.this_class
-    }
-
     /// `None` for `java/lang/Object`.
     pub fn super_name(&self) -> Option<&str> {
         self.pool.optional_class_name(self.super_class).expect(CHECKED)

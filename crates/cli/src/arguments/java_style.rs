@@ -6,7 +6,7 @@ use std::os::unix::ffi::OsStrExt;
 
 use super::argument_file;
 use crate::error::{Error, Result};
-use crate::output;
+use crate::messages;
 
 /// What to do with an option of `java`.
 enum Meaning {
@@ -103,7 +103,7 @@ fn translate(argument: OsString) -> Result<Option<OsString>> {
         Assertions => format!("--assertions={text}"),
         Implied => return Ok(None),
         Ignored => {
-            output::warning(format_args!("ignoring {text}, which means nothing to Cortado"));
+            messages::warning(format_args!("ignoring {text}, which means nothing to Cortado"));
             return Ok(None);
         }
         Unsupported(reason) => return Err(Error::Unsupported { option: text.into_owned(), reason }),

@@ -8,7 +8,8 @@ use serde_json::json;
 
 use crate::arguments::{Command, Format, optimizations};
 use crate::error::Result;
-use crate::output::{self, Output};
+use crate::messages;
+use crate::output::Output;
 
 pub fn passes(format: Format) -> Result<()> {
     let text = match format {
@@ -33,7 +34,7 @@ pub fn completions(shell: clap_complete::Shell) -> Result<()> {
 /// On standard error, and with the release in quotes on the first line, which is where scripts look for `java`'s.
 pub fn version(jdk: Option<&OsStr>) -> Result<()> {
     let own = env!("CARGO_PKG_VERSION");
-    output::diagnostic(&match Jdk::find(&jdk.map(JdkChoice::from).unwrap_or_default())? {
+    messages::diagnostic(&match Jdk::find(&jdk.map(JdkChoice::from).unwrap_or_default())? {
         Some(jdk) => {
             let (version, home) = (jdk.full_version(), jdk.home().display());
             format!("java version \"{version}\"\nCortado {own}, on the class library in {home}")

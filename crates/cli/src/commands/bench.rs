@@ -13,7 +13,8 @@ use super::assembler;
 use crate::arguments::{Bench, BenchFormat};
 use crate::error::{Error, Result};
 use crate::launch;
-use crate::output::{self, Output};
+use crate::messages;
+use crate::output::Output;
 
 const DEFAULT_RUNS: u32 = 5;
 
@@ -82,7 +83,7 @@ fn time_suite(arguments: &Bench, mut suite: Suite, contestants: Vec<Contestant>)
 
 fn time_main(arguments: &Bench, jdk: Option<&Jdk>, contestants: Vec<Contestant>) -> Result<Results> {
     if arguments.warmups.or(arguments.iterations).or(arguments.time).is_some() {
-        output::warning("--warmups, --iterations and --time apply only to a class written for JMH");
+        messages::warning("--warmups, --iterations and --time apply only to a class written for JMH");
     }
     let invocation = &arguments.invocation;
     let target = invocation.target();

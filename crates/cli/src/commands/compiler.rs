@@ -13,7 +13,8 @@ use cortado_library::sources::Program;
 use crate::arguments::{Dump, Explain, Format, SourcePath};
 use crate::error::{Error, Result};
 use crate::launch::Launch;
-use crate::output::{self, Output};
+use crate::messages;
+use crate::output::Output;
 
 /// The exit code of a run that `--deny` fails, which is neither an error's nor wrong usage's.
 const DENIED: u8 = 3;
@@ -58,7 +59,7 @@ pub fn explain(arguments: &Explain) -> Result<ExitCode> {
         fs::write(path, analysis.page(&invocation.program.to_string_lossy())).map_err(Error::writing(path))?;
     }
     let breaches = analysis.breaches(&arguments.deny);
-    breaches.iter().for_each(output::error);
+    breaches.iter().for_each(messages::error);
     if breaches.is_empty() { printed.map(|()| status) } else { Ok(ExitCode::from(DENIED)) }
 }
 

@@ -3,7 +3,7 @@
 use std::fs;
 use std::process::ExitCode;
 
-use cortado_inspect::fields::FieldStudy;
+use cortado_inspect::fields::{FieldReport, FieldStudy};
 use cortado_inspect::memory::{HeapWatcher, Layouts};
 use cortado_inspect::text;
 
@@ -53,7 +53,7 @@ pub fn fields(Fields { format, top, include_jdk, html, invocation }: &Fields) ->
     let mut session = launch.start()?;
     let study = FieldStudy::attach(session.vm());
     let status = session.run()?;
-    let report = study.finish(session.vm(), *include_jdk);
+    let report = FieldReport::new(session.vm(), study, *include_jdk);
     write_page(&report.html(&invocation.program.to_string_lossy(), *top))?;
     output.print(&match format.format {
         Format::Text => report.text(*top),

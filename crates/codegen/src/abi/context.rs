@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::sync::atomic::AtomicUsize;
 
-use super::stubs::Handler;
+use super::handler::Handler;
 
 /// The state that compiled code reads and writes inline. Java threads take turns, so a VM has one,
 /// and the runtime swaps the per-thread fields when it switches threads.

@@ -7,6 +7,7 @@
 mod arguments;
 mod context;
 mod frame;
+mod handler;
 mod kernels;
 mod profile;
 mod routines;
@@ -15,6 +16,7 @@ mod stubs;
 pub use arguments::{Arguments, IncomingArguments, Register};
 pub use context::Context;
 pub use frame::FramePointer;
+pub use handler::{Exit, Handler, Resume};
 pub use profile::{NULL_RECEIVERS, OTHER_RECEIVERS, RECEIVER_ROWS};
 pub use routines::Routine;
-pub use stubs::{Exit, Handler, Resume, enter};
+pub use stubs::enter;

@@ -15,7 +15,8 @@ use cranelift_module::{Linkage, Module, ModuleError, ModuleReloc, ModuleResult, 
 use rustc_hash::FxHashMap;
 
 use crate::abi::Routine;
-use crate::compiler::{CompileError, host_isa};
+use crate::compiler::host_isa;
+use crate::error::CompileError;
 use crate::machine_code::{MachineCode, Symbol};
 use crate::metadata::Metadata;
 use arena::{Arena, Writable};

@@ -38,11 +38,6 @@ pub struct Hub {
 const _: () = assert!(size_of::<Hub>() == 192);
 
 impl Hub {
-    /// Where compiled code finds [`Shape::base_size`], a `u32`.
-    pub const BASE_SIZE_OFFSET: u32 = offset_of!(Hub, shape.base_size) as u32;
-    /// Where compiled code finds [`Shape::element_size`], a `u32`.
-    pub const ELEMENT_SIZE_OFFSET: u32 = offset_of!(Hub, shape.element_size) as u32;
-    pub const CLASS_OFFSET: u32 = offset_of!(Hub, class) as u32;
     pub const DISPATCH_OFFSET: u32 = offset_of!(Hub, dispatch) as u32;
     pub const MIRROR_OFFSET: u32 = offset_of!(Hub, mirror) as u32;
     pub const ELEMENT_OFFSET: u32 = offset_of!(Hub, element) as u32;

@@ -1,7 +1,6 @@
 //! What the study found, as figures and as text.
 
 use std::cmp::Reverse;
-use std::time::Duration;
 
 use cortado_classfile::Kind;
 use cortado_heap::layout::{HEADER_SIZE, REFERENCE_SIZE};
@@ -9,7 +8,7 @@ use cortado_runtime::Vm;
 use cortado_runtime::watch::WatchedField;
 use serde::Serialize;
 
-use super::study::{Cause, Findings, Predicate, Violation};
+use super::study::{Cause, FieldStudy, Findings, Predicate, Violation};
 use crate::text::Align::{Left, Right};
 use crate::text::{FAINT, HEADING, Table, bytes, counted, grouped};
 
@@ -146,7 +145,8 @@ impl Explanation {
 }
 
 impl FieldReport {
-    pub(super) fn new(vm: &Vm, findings: &[Findings], time: Duration, includes_jdk: bool) -> Self {
+    pub fn new(vm: &Vm, study: FieldStudy, includes_jdk: bool) -> Self {
+        let (findings, time) = study.finish();
         let mut watched = vm.watched_fields();
         watched.retain(|watched| includes_jdk || !watched.field.class.is_trusted());
         let references = watched.iter().filter(|watched| watched.field.kind() == Kind::Reference);

@@ -7,14 +7,12 @@ use std::cell::RefCell;
 use std::num::NonZero;
 use std::ops::ControlFlow;
 use std::rc::Rc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use cortado_runtime::exceptions::Frame;
 use cortado_runtime::watch::{Destination, WatchedField};
 use cortado_runtime::{Options, Perm, Ref, Tier, Vm};
 use smallvec::SmallVec;
-
-use super::FieldReport;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Predicate {
@@ -101,8 +99,9 @@ impl FieldStudy {
         Self { state, start: Instant::now() }
     }
 
-    pub fn finish(self, vm: &Vm, includes_jdk: bool) -> FieldReport {
-        FieldReport::new(vm, &self.state.borrow().fields, self.start.elapsed(), includes_jdk)
+    /// What was found for each watched field, and how long the study took.
+    pub(super) fn finish(self) -> (Vec<Findings>, Duration) {
+        (self.state.take().fields, self.start.elapsed())
     }
 }
 

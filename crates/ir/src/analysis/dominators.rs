@@ -64,12 +64,6 @@ impl Dominators {
         std::iter::successors(Some(block), |&block| self.parent(block))
     }
 
-    /// The block and all that it dominates, in preorder.
-    pub fn subtree(&self, block: Block) -> &[Block] {
-        let node = self.nodes[block];
-        &self.preorder[node.index as usize..][..node.size as usize]
-    }
-
     /// The nearest block that dominates both.
     pub fn common(&self, a: Block, b: Block) -> Block {
         self.ancestors(a).find(|&ancestor| self.dominates(ancestor, b)).unwrap_or(self.preorder[0])

@@ -117,8 +117,6 @@ impl Type {
     pub const VOID: Type = Type::of(Kind::Void);
     pub const INT: Type = Type::of(Kind::Int);
     pub const LONG: Type = Type::of(Kind::Long);
-    pub const FLOAT: Type = Type::of(Kind::Float);
-    pub const DOUBLE: Type = Type::of(Kind::Double);
     pub const REF: Type = Type::of(Kind::Ref);
     pub const HUB: Type = Type::of(Kind::Hub);
 

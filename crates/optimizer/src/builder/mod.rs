@@ -11,10 +11,8 @@ pub mod calls;
 mod checks;
 mod exceptions;
 mod instructions;
-mod method;
 mod objects;
 mod parser;
-mod plan;
 mod switches;
 
 use cortado_classfile::MethodType;
@@ -22,7 +20,7 @@ use cortado_ir::{Graph, Kind, Position, Resume, Scope, Type, Values};
 
 use crate::context::Context;
 use crate::emit::Emitter;
-pub use method::Method;
+use crate::method::Method;
 use parser::{Caller, Parser};
 
 fn kind_of(kind: cortado_classfile::Kind) -> Kind {

@@ -9,8 +9,8 @@ use cortado_ir::{
 use rustc_hash::FxHashSet;
 
 use super::kind_of;
-use super::method::Method;
 use crate::emit::{Emitter, Exit, Flow};
+use crate::method::Method;
 use crate::range::Range;
 use crate::vm::Site;
 

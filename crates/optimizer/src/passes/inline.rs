@@ -19,7 +19,8 @@ use std::collections::BinaryHeap;
 use cortado_ir::{Block, Callee, Graph, Op, Position, Type, Value};
 use cranelift_entity::SecondaryMap;
 
-use crate::builder::calls::{CallSite, Emitted, Stage};
+use crate::builder::calls::{CallSite, Stage};
+use crate::call_history::Emitted;
 use crate::context::Context;
 use crate::emit::{Emitter, Exit};
 

@@ -9,19 +9,12 @@ mod spelling;
 pub use class::DisassemblyError;
 
 use crate::bytecode::Decoded;
-use crate::read::{ClassFile, Method};
+use crate::read::ClassFile;
 
 /// The whole class as Jasmin source.
 pub fn disassemble(class: &ClassFile) -> Result<String, DisassemblyError> {
     let mut listing = spelling::Listing::new(class);
     listing.class()?;
-    Ok(listing.text)
-}
-
-/// One method, from `.method` to `.end method`.
-pub fn disassemble_method(method: Method<'_>) -> Result<String, DisassemblyError> {
-    let mut listing = spelling::Listing::new(method.class());
-    listing.method(method)?;
     Ok(listing.text)
 }
 

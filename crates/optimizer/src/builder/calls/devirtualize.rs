@@ -8,7 +8,8 @@
 use cortado_ir::{Assumption, Block, ClassId, Detail, MethodFlags, MethodId, Op, Reason, TrapReason, Type, Value};
 use smallvec::{SmallVec, smallvec};
 
-use super::{CallSite, Exits, Refusal, Stage};
+use super::{CallSite, Exits, Stage};
+use crate::call_history::Refusal;
 use crate::emit::{Emitter, Exit, Flow, RARE};
 use crate::vm::{Link, Receivers};
 

@@ -7,18 +7,15 @@ mod devirtualize;
 mod intrinsics;
 mod policy;
 
-use std::rc::Rc;
-
 use cortado_ir::{
-    Block, Callee, Detail, Edge, Kind, MethodFlags, MethodId, Op, Position, Reason, ScopeData, State, Symbols, Type,
-    Value, Values,
+    Callee, Detail, Edge, Kind, MethodFlags, MethodId, Op, Reason, ScopeData, State, Symbols, Type, Values,
 };
-use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::method::Method;
 pub use super::parser::Exits;
 use super::parser::{Caller, Parser};
+use crate::call_history::Emitted;
 use crate::emit::{Emitter, RARE};
+use crate::method::Method;
 
 #[derive(Clone)]
 pub struct CallSite {
@@ -39,36 +36,6 @@ pub enum Stage {
     Parsing,
     /// The `inline` pass.
     Inlining,
-}
-
-/// Why a call was not inlined.
-#[derive(Clone, Copy)]
-pub struct Refusal {
-    pub reason: Reason,
-    pub details: [Detail; 3],
-}
-
-#[derive(Clone, Copy)]
-pub struct Emitted {
-    pub call: Value,
-    pub block: Block,
-    pub frequency: f32,
-}
-
-/// What one compilation remembers about its calls.
-#[derive(Default)]
-pub struct Calls {
-    methods: FxHashMap<MethodId, Option<Rc<Method>>>,
-    /// The calls that have been emitted, until the `inline` pass takes them.
-    pub emitted: Vec<Emitted>,
-    /// The latest reason for leaving each call alone. Only those that last become remarks.
-    pub refusals: FxHashMap<(Position, Callee), Refusal>,
-    /// The calls that take what is left over by an intrinsic or a chain of class tests, and so must not get another.
-    side_paths: FxHashSet<(State, Callee)>,
-    /// The arguments with which each call was last offered to its intrinsic. It is offered again only if they change.
-    offered: FxHashMap<(State, Callee), Vec<(Value, Type)>>,
-    /// Whether the `inline` pass is on its last turn, so that nothing may be put off.
-    pub is_last_turn: bool,
 }
 
 /// Whether it is the native behind `Throwable.fillInStackTrace`.

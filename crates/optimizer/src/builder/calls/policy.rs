@@ -7,9 +7,10 @@ use std::rc::Rc;
 
 use cortado_ir::{Detail, Kind, MethodFlags, MethodId, Reason};
 
-use super::{CallSite, Refusal, Stage};
-use crate::builder::method::Method;
+use super::{CallSite, Stage};
+use crate::call_history::Refusal;
 use crate::emit::Emitter;
+use crate::method::Method;
 
 /// A body of this many bytes is no larger than a call.
 const TINY: u32 = 12;

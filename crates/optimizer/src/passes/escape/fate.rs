@@ -1,12 +1,10 @@
 //! What became of each allocation: whether keeping it virtual pays, and the remark that says so.
 
-use cortado_ir::{ClassId, Detail, Graph, Position, Reason, Value};
+use cortado_ir::{Block, ClassId, Detail, Graph, Incoming, Position, Reason, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::joins::Clash;
 use super::lessons::{Cause, Lesson, Lessons};
-use super::objects::Name;
-use super::operations::LONGEST_ARRAY;
+use super::objects::{LONGEST_ARRAY, Name};
 use crate::context::Context;
 
 /// An object that would be allocated in more places than this is allocated once, where the program does it.
@@ -170,4 +168,13 @@ impl Fates {
             }
         }
     }
+}
+
+/// A join at which objects had to be materialised.
+pub struct Clash {
+    pub block: Block,
+    /// The parameters and live values that refer to them.
+    pub references: Vec<Value>,
+    /// The edges on which they were real, or unlike those on the most frequent edge.
+    pub others: Vec<Incoming>,
 }

@@ -14,10 +14,11 @@
 
 use std::collections::BTreeMap;
 
-use cortado_ir::{Block, Cfg, Detail, Dominators, Graph, Incoming, Op, Placement, Reason, Value};
+use cortado_ir::{Block, Cfg, Detail, Dominators, Graph, Op, Placement, Reason};
 use cranelift_entity::EntitySet;
 use rustc_hash::FxHashMap;
 
+use super::fate::Clash;
 use super::liveness::Liveness;
 use super::walk::Facts;
 use crate::context::Context;
@@ -29,15 +30,6 @@ const LONGEST_TAIL: usize = 80;
 const TOO_LONG: &str = "too much code uses the object afterwards";
 /// The object must be virtual on this share of the paths into the join, and escape on no more than this share after it.
 const WORTHWHILE_SHARE: f32 = 0.3;
-
-/// A join at which objects had to be materialised.
-pub struct Clash {
-    pub block: Block,
-    /// The parameters and live values that refer to them.
-    pub references: Vec<Value>,
-    /// The edges on which they were real, or unlike those on the most frequent edge.
-    pub others: Vec<Incoming>,
-}
 
 /// The code to copy: blocks in reverse postorder, each with the number of its instructions that belong, if not all do.
 type Tail = Vec<(Block, Option<usize>)>;

@@ -10,28 +10,17 @@ use cortado_ir::{Block, Incoming, Inst, Op, Type, Value, Values};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::joins::Clash;
+use super::fate::Clash;
 use super::lessons::{Cause, Lesson};
 use super::objects::{Content, Fallback, Heap, Name, Object, Place, Slot, Status};
 use super::rewrite::EdgeEdit;
-use super::walk::{Path, Walk};
+use super::walk::{LoopEntry, Path, Walk};
 
 const MEETS_OTHER: &str = "it meets another object where paths join";
 const CHANGED_BY_LOOP: &str = "a loop replaces it, or lets it escape";
 
 /// One item for each path.
 type Row<T> = SmallVec<[T; 2]>;
-
-/// What a loop's header assumed, which each back edge must confirm.
-pub struct LoopEntry {
-    heap: Heap,
-    /// What each parameter of the original graph stands for, if that is a virtual object.
-    aliases: Vec<Option<Name>>,
-    /// The slots that got the parameters that follow the original ones.
-    varying: Vec<(Name, Slot)>,
-    /// The last parameters, which only join the entries.
-    invariant: Vec<Value>,
-}
 
 /// One attempt at a join.
 struct Join {

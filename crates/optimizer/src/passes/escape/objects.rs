@@ -6,6 +6,9 @@ use cortado_ir::{Block, ClassId, Element, FieldId, ObjectId, State, Symbols, Val
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+/// The longest array that can be virtual.
+pub const LONGEST_ARRAY: u32 = 32;
+
 /// An object is named after the instruction that made it. Where paths join, it keeps the name that it had on the first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Name(pub Value);

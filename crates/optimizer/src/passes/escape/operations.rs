@@ -6,13 +6,11 @@ use cortado_ir::{ClassId, Constant, Element, FieldId, Inst, Op, Reason, Type, Va
 use smallvec::SmallVec;
 
 use super::fate::Obstacle;
-use super::objects::{Content, Fallback, Layout, Name, Object, Slot};
+use super::objects::{Content, Fallback, LONGEST_ARRAY, Layout, Name, Object, Slot};
 use super::stack_traces::{holds_trace, is_trace_call};
 use super::walk::{Path, Walk};
 use crate::passes::memory::stored::{survives_store, truncate};
 
-/// The longest array that can be virtual.
-pub const LONGEST_ARRAY: u32 = 32;
 /// The most fields that are read one by one to stand for a clone.
 const WIDEST_CLONE: usize = 64;
 

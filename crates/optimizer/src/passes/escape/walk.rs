@@ -12,7 +12,6 @@ use rustc_hash::FxHashMap;
 use super::fate::Fates;
 use super::lessons::{Cause, Lessons};
 use super::liveness::Liveness;
-use super::merge::LoopEntry;
 use super::objects::{Content, Fallback, Heap, Name, Object, Place, Slot};
 use super::rewrite::{BlockEdit, Rewrite};
 use crate::vm::Vm;
@@ -54,6 +53,17 @@ impl Path {
         self.insts.push(value);
         value
     }
+}
+
+/// What a loop's header assumed, which each back edge must confirm.
+pub struct LoopEntry {
+    pub heap: Heap,
+    /// What each parameter of the original graph stands for, if that is a virtual object.
+    pub aliases: Vec<Option<Name>>,
+    /// The slots that got the parameters that follow the original ones.
+    pub varying: Vec<(Name, Slot)>,
+    /// The last parameters, which only join the entries.
+    pub invariant: Vec<Value>,
 }
 
 pub struct Walk<'a, 'facts> {

@@ -6,8 +6,7 @@
 use cortado_ir::{BinaryOp, Block, Edge, Element, Kind, Op, Value, Values};
 use rustc_hash::FxHashMap;
 
-use super::recipe::{Action, Recipe, Step, StepId};
-use super::reduction::Reduction;
+use super::recipe::{Action, Recipe, Reduction, Step, StepId};
 use crate::emit::RARE;
 use crate::passes::loops::analysis::Linear;
 use crate::passes::loops::edit::{Gate, Stretch};

@@ -8,7 +8,6 @@ use cortado_ir::{BinaryOp, Block, Condition, Detail, Element, Graph, Incoming, K
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::reduction::Reduction;
 use crate::passes::loops::analysis::{Body, Comparison, Linear, Refusal, Verdict};
 use crate::passes::loops::edit::Stretch;
 use crate::range::Range;
@@ -47,6 +46,18 @@ pub struct Access {
     pub array: Value,
     pub index: Linear,
     pub is_store: bool,
+}
+
+/// A variable that folds one value from each iteration into a total.
+pub struct Reduction {
+    /// The variable's place among the header's parameters.
+    pub variable: usize,
+    pub op: BinaryOp,
+    /// What each iteration of a sum first multiplies it by, as in `h * 31 + x`.
+    pub factor: i64,
+    pub lane: Element,
+    /// The step that gives the new partial results.
+    pub result: StepId,
 }
 
 #[derive(Default)]

@@ -6,19 +6,8 @@
 use cortado_ir::{BinaryOp, Condition, Element, Op, Reason, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::recipe::{Action, Choice, StepId, Writer, whole_lane};
+use super::recipe::{Action, Choice, Reduction, StepId, Writer, whole_lane};
 use crate::passes::loops::analysis::{Refusal, Verdict};
-
-pub struct Reduction {
-    /// The variable's place among the header's parameters.
-    pub variable: usize,
-    pub op: BinaryOp,
-    /// What each iteration of a sum first multiplies it by, as in `h * 31 + x`.
-    pub factor: i64,
-    pub lane: Element,
-    /// The step that gives the new partial results.
-    pub result: StepId,
-}
 
 /// The path from a variable to its next value.
 struct Chain {

@@ -1,5 +1,7 @@
 //! A method that is ready to be parsed, as often as it is inlined.
 
+pub mod plan;
+
 use std::ops::RangeInclusive;
 use std::rc::Rc;
 
@@ -7,9 +9,9 @@ use cortado_classfile::flow::{ControlFlow, Liveness, TypeFlow, Word};
 use cortado_classfile::{Bci, Code, CodeError, Instruction, MethodFlags};
 use cortado_ir::{MethodId, TrapReason};
 
-use super::plan::Plan;
 use crate::request::Bailout;
 use crate::vm::Body;
+use plan::Plan;
 
 /// Each lost bet on a branch costs a compilation. A method gets no more once they come to this many bytes of bytecode.
 const MOST_BYTES_RECOMPILED: usize = 3000;
