@@ -1,18 +1,7 @@
 //! The ways in which class sources read the file system.
 
-use std::fs::{self, File};
-use std::io;
 use std::path::{Path, PathBuf};
-
-use bytes::Bytes;
-use memmap2::Mmap;
-
-/// The whole file. Slices of the result share one mapping, which ends with the last of them.
-pub(super) fn map(path: &Path) -> io::Result<Bytes> {
-    // SAFETY: the mapping is read-only. As on every JVM, a jar or image must not be rewritten in place while a program
-    // runs from it; replacing or deleting it is harmless.
-    unsafe { Mmap::map(&File::open(path)?) }.map(Bytes::from_owner)
-}
+use std::{fs, io};
 
 /// The files in `folder` with this extension in either case, sorted. None, if the folder cannot be listed.
 pub(super) fn with_extension(folder: &Path, extension: &str) -> Vec<PathBuf> {

@@ -16,6 +16,7 @@ use bytes::Bytes;
 
 use super::error::{Result, SourceError};
 use super::files;
+use super::mapped::MappedFile;
 
 const MAGIC: u32 = 0xCAFE_DADA;
 const MAJOR_VERSION: u32 = 1;
@@ -26,7 +27,7 @@ const BASE_MODULE: &str = "java.base";
 /// Cloning shares the mapping.
 #[derive(Clone)]
 pub struct Image {
-    map: Bytes,
+    file: MappedFile,
     table_length: usize,
     locations: usize,
     strings: usize,
@@ -53,9 +54,9 @@ struct Location {
 }
 
 impl Image {
-    pub(super) fn new(path: &Path, map: Bytes) -> Result<Self> {
+    pub(super) fn new(path: &Path, file: MappedFile) -> Result<Self> {
         let bad = |problem| SourceError::BadImage { path: path.to_owned(), problem };
-        let header = |index: usize| word(&map, 4 * index).ok_or_else(|| bad("it is cut short"));
+        let header = |index: usize| word(&file.bytes, 4 * index).ok_or_else(|| bad("it is cut short"));
         if header(0)? != MAGIC {
             return Err(bad("it does not start like one"));
         }
@@ -66,14 +67,14 @@ impl Image {
         let locations = HEADER_SIZE + 8 * table_length;
         let strings = locations + header(5)? as usize;
         let contents = strings + header(6)? as usize;
-        let mut image = Self { map, table_length, locations, strings, contents, version: 0 };
+        let mut image = Self { file, table_length, locations, strings, contents, version: 0 };
 
         let object = image.locate(BASE_MODULE, "java/lang/Object", ".class");
         let object = object.ok_or_else(|| bad("java.lang.Object is missing"))?;
         if object.compressed_size != 0 {
             return Err(SourceError::CompressedImage { path: path.to_owned() });
         }
-        let class_file = image.range(&object).map(|range| &image.map[range]);
+        let class_file = image.range(&object).map(|range| &image.map()[range]);
         let Some(&[_, _, _, _, _, _, high, low, ..]) = class_file else { return Err(bad("it is cut short")) };
         image.version = u16::from_be_bytes([high, low]).saturating_sub(44);
         Ok(image)
@@ -86,7 +87,7 @@ impl Image {
 
     /// The whole file, for the JDK's own reader of it.
     pub fn map(&self) -> &Bytes {
-        &self.map
+        &self.file.bytes
     }
 
     /// The class with this internal name, in whichever module has its package.
@@ -104,18 +105,20 @@ impl Image {
     pub fn module_of(&self, package: &str) -> Option<&str> {
         // The entry lists each module with a folder of that name, after a word that is zero if it holds classes.
         let listing = self.range(&self.locate("packages", &package.replace('/', "."), "")?)?;
-        let pair = self.map[listing].chunks_exact(8).find(|pair| word(pair, 0) == Some(0))?;
+        let pair = self.map()[listing].chunks_exact(8).find(|pair| word(pair, 0) == Some(0))?;
         str::from_utf8(self.string(word(pair, 4)? as usize)?).ok()
     }
 
     fn entry(&self, module: &str, path: &str, suffix: &str) -> Option<Bytes> {
-        Some(self.map.slice(self.range(&self.locate(module, path, suffix)?)?))
+        let range = self.range(&self.locate(module, path, suffix)?)?;
+        self.file.note_read(range.len());
+        Some(self.map().slice(range))
     }
 
     fn range(&self, location: &Location) -> Option<Range<usize>> {
         let start = self.contents.checked_add(location.offset)?;
         let end = start.checked_add(location.size)?;
-        (location.compressed_size == 0 && end <= self.map.len()).then_some(start..end)
+        (location.compressed_size == 0 && end <= self.map().len()).then_some(start..end)
     }
 
     fn locate(&self, module: &str, path: &str, suffix: &str) -> Option<Location> {
@@ -124,12 +127,12 @@ impl Image {
             let hash = name.bytes().fold(seed, |hash, byte| hash.wrapping_mul(HASH_MULTIPLIER) ^ u32::from(byte));
             ((hash & 0x7FFF_FFFF) as usize).checked_rem(self.table_length)
         };
-        let index = match word(&self.map, HEADER_SIZE + 4 * slot(HASH_MULTIPLIER)?)?.cast_signed() {
+        let index = match word(self.map(), HEADER_SIZE + 4 * slot(HASH_MULTIPLIER)?)?.cast_signed() {
             0 => return None,
             seed @ 1.. => slot(seed.cast_unsigned())?,
             direct => !direct as usize,
         };
-        let location = self.location(word(&self.map, HEADER_SIZE + 4 * (self.table_length + index))? as usize)?;
+        let location = self.location(word(self.map(), HEADER_SIZE + 4 * (self.table_length + index))? as usize)?;
         // The table is perfect only for the names that are in it: any other lands on a stranger's entry.
         self.after_name(&location, name.as_bytes())?.is_empty().then_some(location)
     }
@@ -150,7 +153,7 @@ impl Image {
     /// Each attribute is a byte with its kind and length, then a big-endian value.
     fn location(&self, offset: usize) -> Option<Location> {
         let mut location = Location::default();
-        let mut rest = self.map.get(self.locations + offset..self.strings)?;
+        let mut rest = self.map().get(self.locations + offset..self.strings)?;
         loop {
             let (&tag, tail) = rest.split_first()?;
             let attribute = match tag >> 3 {
@@ -171,7 +174,7 @@ impl Image {
     }
 
     fn string(&self, offset: usize) -> Option<&[u8]> {
-        let rest = self.map.get(self.strings.checked_add(offset)?..self.contents)?;
+        let rest = self.map().get(self.strings.checked_add(offset)?..self.contents)?;
         CStr::from_bytes_until_nul(rest).ok().map(CStr::to_bytes)
     }
 }

@@ -9,8 +9,8 @@ use rustc_hash::FxHashMap;
 use zlib_rs::{InflateConfig, ReturnCode};
 
 use super::error::{Result, SourceError};
-use super::files;
 use super::manifest::Manifest;
+use super::mapped::MappedFile;
 
 const MANIFEST: &str = "META-INF/MANIFEST.MF";
 const EDITIONS: &str = "META-INF/versions/";
@@ -20,6 +20,7 @@ const MAX_ENTRY_SIZE: u64 = 256 << 20;
 pub(super) struct Jar {
     pub path: PathBuf,
     pub manifest: Manifest,
+    file: MappedFile,
     archive: ZipSliceArchive<Bytes>,
     entries: FxHashMap<Bytes, (ZipArchiveEntryWayfinder, CompressionMethod)>,
     /// The releases that have editions here, latest first.
@@ -28,7 +29,8 @@ pub(super) struct Jar {
 
 impl Jar {
     pub fn open(path: &Path) -> Result<Self> {
-        let map = files::map(path).map_err(SourceError::reading(path))?;
+        let file = MappedFile::open(path).map_err(SourceError::reading(path))?;
+        let map = &file.bytes;
         let archive = ZipArchive::from_slice(map.clone()).map_err(|error| bad_jar(path, error))?;
         let mut entries = FxHashMap::default();
         // The archive's own count could be anything, but a directory record is at least 46 bytes long.
@@ -43,7 +45,7 @@ impl Jar {
         editions.sort_unstable_by(|a, b| b.cmp(a));
         editions.dedup();
 
-        let mut jar = Self { path: path.to_owned(), manifest: Manifest::default(), archive, entries, editions };
+        let mut jar = Self { path: path.to_owned(), manifest: Manifest::default(), file, archive, entries, editions };
         jar.manifest = Manifest::parse(&jar.read(MANIFEST)?.unwrap_or_default());
         if !jar.manifest.is_multi_release() {
             jar.editions.clear();
@@ -70,6 +72,7 @@ impl Jar {
         let Some(&(place, method)) = self.entries.get(name.as_bytes()) else { return Ok(None) };
         let bad = |problem: &dyn Display| bad_jar(&self.path, format_args!("{name}: {problem}"));
         let data = self.archive.get_entry(place).map_err(|error| bad(&error))?.data();
+        self.file.note_read(place.uncompressed_size_hint().min(MAX_ENTRY_SIZE) as usize);
         if method == CompressionMethod::STORE {
             return Ok(Some(self.archive.get_ref().slice_ref(data)));
         }

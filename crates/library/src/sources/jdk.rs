@@ -8,8 +8,8 @@ use std::process::Command;
 use std::{env, fs};
 
 use super::error::{Result, SourceError};
-use super::files;
 use super::image::Image;
+use super::mapped::MappedFile;
 
 const TESTED_VERSIONS: [u16; 3] = [17, 21, 25];
 
@@ -63,7 +63,7 @@ impl Jdk {
     fn open(home: &Path, named_by: &'static str) -> Result<Self> {
         let home = std::path::absolute(home).map_err(SourceError::reading(home))?;
         let path = home.join("lib/modules");
-        let image = match files::map(&path) {
+        let image = match MappedFile::open(&path) {
             Ok(map) => Image::new(&path, map)?,
             Err(_) if home.join("jre/lib/rt.jar").exists() || home.join("lib/rt.jar").exists() => {
                 return Err(SourceError::JdkTooOld { home });

@@ -13,6 +13,7 @@ mod jasmin;
 mod java;
 mod jdk;
 mod manifest;
+mod mapped;
 mod program;
 #[cfg(test)]
 mod tests;

@@ -19,6 +19,9 @@ const STACK_SIZE: usize = 32 << 20;
 /// With a core to itself, the thread takes far less than this to wake for all the answers of a compilation.
 const LATE: Duration = Duration::from_millis(1);
 
+/// A compilation that makes this many bytes of code needs megabytes, which are given back when it ends.
+const LARGE_CODE: usize = 8 << 10;
+
 /// All that a compilation starts from. It holds no address of an object, and can go to another thread.
 pub(super) struct Job {
     pub symbols: Symbols,
@@ -72,7 +75,12 @@ pub(super) fn spawn(target: Target, remote: Remote) -> io::Result<mpsc::Sender<J
                 Ok(outcome) => {
                     let is_late = wake_up_time.get() > LATE.max(start.elapsed() / 3);
                     late_in_a_row = if is_late { late_in_a_row + 1 } else { 0 };
+                    let is_large = outcome.as_ref().is_ok_and(|output| output.code.size() > LARGE_CODE);
                     remote.post(move |vm| vm.take_delivery(outcome, late_in_a_row > 1));
+                    if is_large {
+                        worker = Worker::new(target);
+                        release_free_memory();
+                    }
                 }
                 Err(cause) if cause.is::<VmGone>() => return,
                 // The panic has been reported. The program can still run, but a test must not pass.
@@ -86,4 +94,12 @@ pub(super) fn spawn(target: Target, remote: Remote) -> io::Result<mpsc::Sender<J
     };
     std::thread::Builder::new().name("cortado-compiler".into()).stack_size(STACK_SIZE).spawn(serve)?;
     Ok(sender)
+}
+
+fn release_free_memory() {
+    #[cfg(target_env = "gnu")]
+    // SAFETY: it touches only memory that has been freed.
+    unsafe {
+        libc::malloc_trim(0)
+    };
 }
