@@ -51,7 +51,7 @@ impl Vm {
                 if method.is_synchronized() {
                     return self.call_synchronized_native(native, method, arguments);
                 }
-                native(self, method, arguments)
+                native.0(self, method, arguments)
             }),
         }
     }
@@ -63,11 +63,11 @@ impl Vm {
             Some(Value::Object(Some(receiver))) if !method.is_static() => receiver.clone(),
             _ => self.mirror(method.class)?,
         };
-        self.synchronized(&lock, || native(self, method, &words_of(&values)))
+        self.synchronized(&lock, || native.0(self, method, &words_of(&values)))
     }
 
     /// Puts the arguments of a call of `method` where a collection cannot lose them.
-    pub fn argument_values(&self, method: MethodRef, mut words: &[u64]) -> Vec<Value> {
+    pub(crate) fn argument_values(&self, method: MethodRef, mut words: &[u64]) -> Vec<Value> {
         let next = |kind: Kind| {
             let value = Value::from_word(self, Some(kind), words[0]);
             words = &words[kind.words().into()..];
@@ -78,7 +78,7 @@ impl Vm {
 
     /// Runs exactly `method`, whose class is initialised, on the words that the bytecode would push.
     #[inline]
-    pub fn call_with_words(&self, method: MethodRef, words: &[u64]) -> JavaResult<u64> {
+    pub(crate) fn call_with_words(&self, method: MethodRef, words: &[u64]) -> JavaResult<u64> {
         assert_eq!(words.len(), usize::from(method.argument_words), "the arguments of {method}");
         self.follow(self.route(method)?, method, words)
     }
@@ -96,7 +96,7 @@ impl Vm {
     pub fn call<T: FromJava>(&self, method: MethodRef, arguments: Arguments<'_>) -> JavaResult<T> {
         assert!(T::KIND.is_none() || T::KIND == method.result, "the result of {method}");
         let values = arguments.iter().map(|argument| argument.to_value(self)).collect::<JavaResult<Vec<_>>>()?;
-        T::from_word(self, self.call_with_values(method, &values)?.word())
+        self.call_with_values(method, &values)?.to(self)
     }
 
     /// Calls a static method of a class that the boot loader finds.
@@ -110,7 +110,7 @@ impl Vm {
         self.call(self.method(self.boot_class(class)?, name, descriptor)?, arguments)
     }
 
-    /// Calls a method of the receiver's class. `arguments` leaves the receiver out.
+    /// Calls a method of the library, or whatever overrides it in the receiver's class. `arguments` leaves the receiver out.
     pub fn call_virtual<T: FromJava>(
         &self,
         receiver: &Obj,
@@ -118,7 +118,12 @@ impl Vm {
         descriptor: &str,
         arguments: Arguments<'_>,
     ) -> JavaResult<T> {
-        self.call(self.method(receiver.class(), name, descriptor)?, &with_receiver(receiver, arguments))
+        // A subclass may have a static or private method of the same name and type, which overrides nothing.
+        let class = receiver.class();
+        let senior = class.ancestors().filter_map(|class| self.find_declared_method(class, name, descriptor)).last();
+        let resolved = senior.map_or_else(|| self.method(class, name, descriptor), Ok)?;
+        let selected = self.select(class, resolved).map_err(|error| self.raise(error))?;
+        self.call(selected, &with_receiver(receiver, arguments))
     }
 
     /// `new class(arguments)`, by the constructor with this descriptor.

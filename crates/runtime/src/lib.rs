@@ -15,7 +15,8 @@
 //! # Objects move
 //!
 //! Rust code holds an object through an [`Obj`], which follows it. A bare [`Ref`], or a word that holds one, is good only
-//! until the next thing that may allocate, run Java code or switch threads.
+//! until the next thing that may allocate, run Java code or switch threads. Outside this crate neither can be turned
+//! into the other: see [`natives`].
 
 pub mod classes;
 mod events;
@@ -39,7 +40,7 @@ pub use events::Event;
 pub use exceptions::{JavaResult, Thrown};
 pub use invoke::Arguments;
 pub use library::Library;
-pub use objects::{FromJava, Obj, ToJava, Value};
+pub use objects::{FromJava, Null, Obj, Still, ToJava, Unused, Value};
 pub use options::{Inspect, Options, Stress, Tier};
 pub use perm::Perm;
 pub use threads::Stopped;

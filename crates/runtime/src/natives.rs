@@ -5,61 +5,195 @@
 //!
 //! ```
 //! use cortado_runtime::natives::{NativeFn, native};
-//! use cortado_runtime::{ClassRef, Obj, Vm};
+//! use cortado_runtime::{Obj, Vm};
 //!
-//! fn is_instance(_: &Vm, class: ClassRef, object: Option<Obj>) -> bool {
-//!     object.is_some_and(|object| object.is_instance_of(class))
-//! }
-//! const IS_INSTANCE: NativeFn = native(is_instance);
+//! const AFTER_A_COLLECTION: NativeFn = native(|vm: &Vm, object: Obj| {
+//!     vm.collect();
+//!     object
+//! });
 //! ```
+//!
+//! # No native can keep an address while objects move
+//!
+//! One that has the [`Vm`] gets objects only in handles. It cannot take a bare address:
+//!
+//! ```compile_fail,E0277
+//! # use cortado_runtime::natives::{NativeFn, native};
+//! # use cortado_runtime::{Ref, Vm};
+//! const STALE: NativeFn = native(|vm: &Vm, _: Ref| vm.collect());
+//! ```
+//!
+//! Nor can it ask a handle for one:
+//!
+//! ```compile_fail,E0624
+//! # fn stale(object: cortado_runtime::Obj) {
+//! let address = object.raw();
+//! # }
+//! ```
+//!
+//! A [`leaf`] is spared the cost of handles. It gets addresses, and in place of the VM a [`Still`], which can neither
+//! allocate, throw, call Java code nor wait.
+//!
+//! ```
+//! # use cortado_runtime::natives::{NativeFn, leaf};
+//! # use cortado_runtime::{Ref, Still};
+//! const HASH: NativeFn = leaf(|still: Still<'_>, object: Ref| still.identity_hash(object));
+//! ```
+//!
+//! ```compile_fail,E0599
+//! # use cortado_runtime::natives::{NativeFn, leaf};
+//! # use cortado_runtime::{Ref, Still};
+//! const STALE: NativeFn = leaf(|still: Still<'_>, _: Ref| still.collect());
+//! ```
+//!
+//! [`Obj::with_elements`](crate::Obj::with_elements) does the same for the inside of an array.
 
-use crate::{FromJava, JavaResult, MethodRef, ToJava, Vm};
+use cortado_classfile::Kind;
+use cortado_heap::Ref;
 
-/// The raw form of a native. It gets the arguments as the bytecode pushed them, so a `long` takes two words, and must put
-/// references in handles before it allocates.
-pub type NativeFn = fn(&Vm, MethodRef, &[u64]) -> JavaResult<u64>;
+use self::sealed::{Bare, Leaf, Typed};
+use crate::objects::{Held, Word};
+use crate::{FromJava, JavaResult, MethodRef, Still, ToJava, Value, Vm};
 
-/// The raw form of a function, or of a closure that captures nothing.
-pub const fn native<F: TypedNative<Parameters>, Parameters>(_: F) -> NativeFn {
-    F::call
+/// A native of any form. It is given the arguments as the bytecode pushed them, so a `long` takes two words.
+#[derive(Clone, Copy)]
+pub struct NativeFn(pub(crate) fn(&Vm, MethodRef, &[u64]) -> JavaResult<u64>);
+
+/// From a function, or a closure that captures nothing.
+pub const fn native<F: Typed<Parameters>, Parameters>(_: F) -> NativeFn {
+    NativeFn(F::call)
 }
 
-pub trait TypedNative<Parameters>: Copy {
-    fn call(vm: &Vm, method: MethodRef, words: &[u64]) -> JavaResult<u64>;
+/// From a function that takes a [`Still`], and takes and returns only numbers and [`Ref`]s.
+pub const fn leaf<F: Leaf<Parameters>, Parameters>(_: F) -> NativeFn {
+    NativeFn(F::call)
 }
 
-macro_rules! typed_natives {
-    () => { typed_natives!(@with); };
+/// From a function that serves methods of several types. A result of [`Value::Void`] stands for the zero of any.
+pub const fn variadic<F: Fn(&Vm, MethodRef, &[Value]) -> JavaResult<Value> + Copy>(_: F) -> NativeFn {
+    NativeFn(|vm, method, words| {
+        // SAFETY: `variadic` was given an `F`.
+        let result = unsafe { conjure::<F>() }(vm, method, &vm.argument_values(method, words))?;
+        assert!(result.kind().is_none() || result.kind() == method.result, "the result of {method}");
+        Ok(result.word())
+    })
+}
+
+/// `System.arraycopy`, which needs no handles although it may throw.
+pub const COPY_ARRAY: NativeFn = NativeFn(|vm, _, words| {
+    let (array, int) = (|index: usize| Ref::from_word(words[index]), |index: usize| i32::from_word(words[index]));
+    vm.copy_array(array(0), int(1), array(2), int(3), int(4)).map(|()| 0)
+});
+
+/// No other crate can name these, so none can call a native on words of its own.
+mod sealed {
+    use super::{JavaResult, Kind, MethodRef, Vm};
+
+    pub trait Typed<Parameters>: Copy {
+        fn call(vm: &Vm, method: MethodRef, words: &[u64]) -> JavaResult<u64>;
+    }
+
+    pub trait Leaf<Parameters>: Copy {
+        fn call(vm: &Vm, method: MethodRef, words: &[u64]) -> JavaResult<u64>;
+    }
+
+    /// What a leaf takes and returns.
+    pub trait Bare {
+        const KIND: Option<Kind>;
+        fn from_bits(word: u64) -> Self;
+        fn into_bits(self) -> u64;
+    }
+}
+
+macro_rules! bare_types {
+    ($($type:ty: $kind:ident),*) => {$(
+        impl Bare for $type {
+            const KIND: Option<Kind> = Some(Kind::$kind);
+
+            #[inline]
+            fn from_bits(word: u64) -> Self {
+                Word::from_word(word)
+            }
+
+            #[inline]
+            fn into_bits(self) -> u64 {
+                Word::to_word(self)
+            }
+        }
+    )*};
+}
+bare_types!(bool: Int, i8: Int, u16: Int, i16: Int, i32: Int, i64: Long, f32: Float, f64: Double, Ref: Reference);
+
+impl Bare for () {
+    const KIND: Option<Kind> = None;
+
+    fn from_bits(_: u64) {}
+
+    fn into_bits(self) -> u64 {
+        0
+    }
+}
+
+macro_rules! arities {
+    () => {
+        arities!(@with);
+    };
     ($first:ident $($rest:ident)*) => {
-        typed_natives!(@with $first $($rest)*);
-        typed_natives!($($rest)*);
+        arities!(@with $first $($rest)*);
+        arities!($($rest)*);
     };
     (@with $($parameter:ident)*) => {
-        impl<Function, Output, $($parameter: FromJava),*> TypedNative<($($parameter,)*)> for Function
+        #[allow(non_snake_case, unused_mut, unused_variables)]
+        impl<Function, Output: ToJava, $($parameter: FromJava),*> Typed<($($parameter,)*)> for Function
         where
             Function: Fn(&Vm $(, $parameter)*) -> Output + Copy,
-            Output: ToJava,
         {
-            fn call(vm: &Vm, method: MethodRef, words: &[u64]) -> JavaResult<u64> {
-                const { assert!(size_of::<Function>() == 0, "a native captures nothing") };
-                debug_assert!(
-                    method.argument_kinds().zip([$($parameter::KIND),*]).all(|(a, b): (_, Option<_>)| Some(a) == b),
-                    "the native for {method} has other parameters",
-                );
-                // SAFETY: the type has no bytes, and `native` was given a value of it, which may be copied.
-                let function: Function = unsafe { std::mem::zeroed() };
-                #[allow(unused_mut, unused_variables)]
-                let mut words = words;
-                function(vm $(, take::<$parameter>(vm, &mut words)?)*).to_word(vm)
+            fn call(vm: &Vm, method: MethodRef, mut words: &[u64]) -> JavaResult<u64> {
+                check_parameters(method, &[$($parameter::KIND),*]);
+                // A conversion may allocate, so every argument is held before the first is converted.
+                $(let $parameter = <$parameter::Held as Held>::hold(vm, take(&mut words, $parameter::KIND));)*
+                // SAFETY: only `native` hands this function out, and it was given a `Function`.
+                let function = unsafe { conjure::<Function>() };
+                Ok(function(vm $(, <$parameter as FromJava>::from_java(vm, $parameter)?)*).to_result(vm)?.0)
+            }
+        }
+
+        #[allow(unused_mut, unused_variables)]
+        impl<Function, Output: Bare, $($parameter: Bare),*> Leaf<($($parameter,)*)> for Function
+        where
+            Function: Fn(Still<'_> $(, $parameter)*) -> Output + Copy,
+        {
+            fn call(vm: &Vm, method: MethodRef, mut words: &[u64]) -> JavaResult<u64> {
+                check_parameters(method, &[$($parameter::KIND),*]);
+                // SAFETY: only `leaf` hands this function out, and it was given a `Function`.
+                let function = unsafe { conjure::<Function>() };
+                Ok(function(Still(vm) $(, $parameter::from_bits(take(&mut words, $parameter::KIND)))*).into_bits())
             }
         }
     };
 }
-typed_natives!(A B C D E F G H I J);
+arities!(A B C D E F G H I J);
+
+/// # Safety
+/// A value of the type has existed.
+#[inline(always)]
+unsafe fn conjure<Function: Copy>() -> Function {
+    const { assert!(size_of::<Function>() == 0, "a native captures nothing") };
+    // SAFETY: the type has no bytes, so this is a copy of that value.
+    unsafe { std::mem::zeroed() }
+}
 
 #[inline(always)]
-fn take<T: FromJava>(vm: &Vm, words: &mut &[u64]) -> JavaResult<T> {
+fn check_parameters(method: MethodRef, kinds: &[Option<Kind>]) {
+    debug_assert!(
+        method.argument_kinds().zip(kinds).all(|(declared, &taken)| Some(declared) == taken),
+        "the native for {method} has other parameters",
+    );
+}
+
+#[inline(always)]
+fn take(words: &mut &[u64], kind: Option<Kind>) -> u64 {
     let word = words[0];
-    *words = &words[T::KIND.map_or(0, |kind| kind.words().into())..];
-    T::from_word(vm, word)
+    *words = &words[kind.map_or(0, |kind| kind.words().into())..];
+    word
 }

@@ -31,6 +31,8 @@ pub struct Vm {
     pub(crate) barrier: Barrier,
     /// Holds the running thread's `java.lang.Thread`, where compiled code can load it.
     pub(crate) current_thread_object: RootSlot,
+    /// See [`Vm::keeping_still`].
+    pub(crate) must_keep_still: Cell<bool>,
     pub options: Options,
     // Fields drop in this order: the compiler stops before what it looks at goes, and the memory goes last.
     pub(crate) jit: jit::Jit,
@@ -62,6 +64,7 @@ impl Vm {
             slots_limit: Cell::new(0),
             barrier: heap.barrier(),
             current_thread_object: heap.new_root(Ref::NULL).expect("a new heap has room for a root"),
+            must_keep_still: Cell::new(false),
             jit: jit::Jit::new(&options),
             options,
             library,

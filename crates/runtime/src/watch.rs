@@ -84,7 +84,7 @@ impl Vm {
 
     /// Counts a read by native code, at `offset` from `base`.
     #[inline]
-    pub fn show_read_at(&self, base: Ref, offset: u32) {
+    pub(crate) fn show_read_at(&self, base: Ref, offset: u32) {
         if self.is_watched()
             && let Some(field) = self.watched_field_at(base, offset)
         {

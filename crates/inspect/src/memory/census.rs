@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 
 use cortado_heap::{Kind, Ref};
+use cortado_runtime::objects::decode_string;
 use cortado_runtime::{ClassRef, Vm};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
@@ -76,7 +77,7 @@ impl Census {
         let count = |(class, (count, bytes))| ClassCount { name: type_name(class), count, bytes };
         let mut classes = Vec::from_iter(classes.into_iter().map(count));
         classes.sort_by(|a, b| (b.bytes, &a.name).cmp(&(a.bytes, &b.name)));
-        let (string_totals, duplicate_strings) = duplicates(vm, by_array, top);
+        let (string_totals, duplicate_strings) = duplicates(by_array, top);
         let (bytes, objects) = classes.iter().fold((0, 0), |sum, class| (sum.0 + class.bytes, sum.1 + class.count));
         Self { bytes, objects, classes, string_totals, duplicate_strings }
     }
@@ -92,7 +93,7 @@ fn contents_of_string(object: Ref) -> Option<(Ref, u8)> {
     }
 }
 
-fn duplicates(vm: &Vm, by_array: FxHashMap<(Ref, u8), Group>, top: usize) -> (Copies, Vec<Duplicate>) {
+fn duplicates(by_array: FxHashMap<(Ref, u8), Group>, top: usize) -> (Copies, Vec<Duplicate>) {
     let mut by_text: FxHashMap<(&[u8], u8), (Ref, Group)> = FxHashMap::default();
     for ((array, coder), Group { example, strings, .. }) in by_array {
         // SAFETY: a string's array holds bytes, and nothing moves until this function returns.
@@ -113,18 +114,18 @@ fn duplicates(vm: &Vm, by_array: FxHashMap<(Ref, u8), Group>, top: usize) -> (Co
             pool_bytes: (strings - 1) * example.size() as u64,
         };
         totals.add(copies);
-        repeated.push((text, example, copies));
+        repeated.push((text, copies));
     }
-    repeated.sort_unstable_by_key(|&(text, _, it)| (Reverse(it.saved_bytes + it.unshared_bytes + it.pool_bytes), text));
-    let describe = |(_, example, copies)| {
-        let units = vm.string_units(&vm.handle(example)?);
-        Some(Duplicate {
+    repeated.sort_unstable_by_key(|&(text, it)| (Reverse(it.saved_bytes + it.unshared_bytes + it.pool_bytes), text));
+    let describe = |((bytes, coder), copies)| {
+        let units = decode_string(bytes, coder);
+        Duplicate {
             text: String::from_utf16_lossy(&units[..units.len().min(TEXT_LENGTH)]),
             length: units.len(),
             copies,
-        })
+        }
     };
-    (totals, repeated.into_iter().take(top).filter_map(describe).collect())
+    (totals, repeated.into_iter().take(top).map(describe).collect())
 }
 
 impl Copies {

@@ -1,18 +1,18 @@
 //! Asks the JDK to link call sites and polymorphic calls, and to make the constants that are objects of `java.lang.invoke`.
 
 use cortado_classfile::{Constant, DynamicRef, FieldType, HandleKind, MethodType};
-use cortado_runtime::classes::Constant as Resolved;
+
 use cortado_runtime::{Arguments, ClassRef, FromJava, JavaResult, MethodRef, Obj, ToJava, Value, Vm};
 
 use super::members::method_of;
 use super::{METHOD_HANDLE_NATIVES, glue};
 use crate::natives::reflect::boxing::{boxed, unboxed};
-use crate::natives::reflect::members::well_formed;
+use crate::natives::reflect::members::load_type;
 
 /// Runs the bootstrap method of the call site at `index` in the pool of `caller`.
 pub(crate) fn link_call_site(vm: &Vm, caller: ClassRef, index: u16) -> JavaResult<MethodRef> {
-    let site = well_formed(vm, caller, caller.class_file().pool().call_site(index))?;
-    let call = well_formed(vm, caller, MethodType::parse(site.descriptor))?;
+    let site = vm.well_formed(caller, caller.class_file().pool().call_site(index))?;
+    let call = vm.well_formed(caller, MethodType::parse(site.descriptor))?;
     let appendix = vm.new_array_of(vm.core().object, [None::<Obj>])?;
     let site_type = || method_type(vm, caller, call).map(Some);
     let member = bootstrap(vm, "linkCallSite", caller, index, site, &site_type, &[&appendix])?;
@@ -25,7 +25,7 @@ pub(crate) fn link_polymorphic_call(
     method: MethodRef,
     descriptor: &str,
 ) -> JavaResult<MethodRef> {
-    let call = well_formed(vm, caller, MethodType::parse(descriptor))?;
+    let call = vm.well_formed(caller, MethodType::parse(descriptor))?;
     if let Some(linker) = glue::link_method(vm, method, call)? {
         return Ok(linker);
     }
@@ -36,16 +36,16 @@ pub(crate) fn link_polymorphic_call(
 }
 
 pub(crate) fn resolve_constant(vm: &Vm, class: ClassRef, index: u16) -> JavaResult<Value> {
-    match well_formed(vm, class, class.class_file().pool().constant(index))? {
+    match vm.well_formed(class, class.class_file().pool().constant(index))? {
         Constant::MethodType(descriptor) => {
-            method_type(vm, class, well_formed(vm, class, MethodType::parse(descriptor))?).to_value(vm)
+            method_type(vm, class, vm.well_formed(class, MethodType::parse(descriptor))?).to_value(vm)
         }
         Constant::MethodHandle(handle) => {
             let (member, holder) = (handle.member, load(vm, class, handle.member.class)?);
             let member_type = if handle.kind.is_field() {
-                vm.mirror(field_type(vm, class, member.descriptor)?)?
+                vm.mirror(load_type(vm, class, member.descriptor)?)?
             } else {
-                method_type(vm, class, well_formed(vm, class, MethodType::parse(member.descriptor))?)?
+                method_type(vm, class, vm.well_formed(class, MethodType::parse(member.descriptor))?)?
             };
             let arguments: Arguments<'_> = &[&class, &(handle.kind as i32), &holder, &member.name, &member_type];
             upcall::<Obj>(vm, "linkMethodHandleConstant", arguments).to_value(vm)
@@ -58,7 +58,7 @@ pub(crate) fn resolve_constant(vm: &Vm, class: ClassRef, index: u16) -> JavaResu
 fn dynamic_constant(vm: &Vm, class: ClassRef, index: u16, constant: DynamicRef<'_>) -> JavaResult<Value> {
     // A constant that is among its own arguments recurses with no Java frame in between.
     vm.check_stack()?;
-    let value_type = field_type(vm, class, constant.descriptor)?;
+    let value_type = load_type(vm, class, constant.descriptor)?;
     let mirror = || vm.mirror(value_type).map(Some);
     let value: Option<Obj> = bootstrap(vm, "linkDynamicConstant", class, index, constant, &mirror, &[])?;
     match value {
@@ -82,7 +82,7 @@ fn bootstrap<T: FromJava>(
     site_type: &dyn Fn() -> JavaResult<Option<Obj>>,
     more: Arguments<'_>,
 ) -> JavaResult<T> {
-    let bootstrap = well_formed(vm, class, class.class_file().bootstrap_method(site.bootstrap))?;
+    let bootstrap = vm.well_formed(class, class.class_file().bootstrap_method(site.bootstrap))?;
     let (method, site_type) = (boxed_constant(vm, class, bootstrap.method_index)?, site_type()?);
     let static_arguments = bootstrap.argument_indices.iter().map(|&index| boxed_constant(vm, class, index));
     let static_arguments = vm.new_array_of(vm.core().object, static_arguments)?;
@@ -98,19 +98,18 @@ fn bootstrap<T: FromJava>(
 }
 
 fn boxed_constant(vm: &Vm, class: ClassRef, index: u16) -> JavaResult<Value> {
-    let word = match vm.resolve_constant(class, index)? {
-        Resolved::Object(slot) => return Ok(Value::Object(vm.handle(slot.get()))),
-        Resolved::Primitive(word) => word,
-    };
-    let descriptor = match well_formed(vm, class, class.class_file().pool().constant(index))? {
+    let value = vm.constant(class, index)?;
+    if let Value::Object(_) = value {
+        return Ok(value);
+    }
+    let descriptor = match vm.well_formed(class, class.class_file().pool().constant(index))? {
         Constant::Dynamic(constant) => constant.descriptor,
         Constant::Long(_) => "J",
         Constant::Float(_) => "F",
         Constant::Double(_) => "D",
         _ => "I",
     };
-    let primitive = field_type(vm, class, descriptor)?;
-    boxed(vm, primitive, Value::from_word(vm, primitive.kind(), word))
+    boxed(vm, load_type(vm, class, descriptor)?, value)
 }
 
 fn method_type(vm: &Vm, from: ClassRef, method_type: MethodType<'_>) -> JavaResult<Obj> {
@@ -122,10 +121,6 @@ fn method_type(vm: &Vm, from: ClassRef, method_type: MethodType<'_>) -> JavaResu
         method_type.parameters().map(|parameter| class_of(Some(parameter))).collect::<JavaResult<_>>()?;
     let result = class_of(method_type.result())?;
     upcall(vm, "findMethodHandleType", &[&result, &vm.new_array_of(vm.core().class, parameters)?])
-}
-
-fn field_type(vm: &Vm, from: ClassRef, descriptor: &str) -> JavaResult<ClassRef> {
-    vm.load_type(from.loader, Some(well_formed(vm, from, FieldType::parse(descriptor))?))
 }
 
 /// A hidden class can name itself, though its loader cannot.

@@ -201,7 +201,7 @@ fn resolve_method(
 
 /// The descriptor that a `MethodType`, a `Class` or a `String` stands for.
 fn descriptor_of(vm: &Vm, member_type: &Obj) -> JavaResult<String> {
-    if let Some(class) = vm.mirrored_class(member_type.raw()) {
+    if let Some(class) = vm.mirrored_class(member_type) {
         return Ok(class.descriptor());
     }
     if member_type.class() == vm.core().string {

@@ -18,8 +18,9 @@ mod zip;
 use std::sync::LazyLock;
 
 use cortado_classfile::MethodFlags;
+use cortado_runtime::Vm;
 use cortado_runtime::classes::Class;
-use cortado_runtime::natives::{NativeFn, native};
+use cortado_runtime::natives::{NativeFn, native, variadic};
 use rustc_hash::FxHashMap;
 
 use self::table::{ClassNatives, Row};
@@ -55,8 +56,8 @@ pub(crate) fn find(state: &State, class: &Class, name: &str, descriptor: &str) -
     if !class.is_trusted() {
         // The one native that is not the library's: it belongs to the driver of `cortado bench`.
         let is_counter = (class.name, name, descriptor) == ("cortado/bench/Driver", "allocatedOnCortado", "()J");
-        return is_counter
-            .then_some(|vm, _, _| Ok(vm.inspect_heap(|heap, buffer| heap.statistics(buffer)).allocated_bytes));
+        let count = |vm: &Vm| vm.inspect_heap(|heap, buffer| heap.statistics(buffer)).allocated_bytes as i64;
+        return is_counter.then_some(native(count));
     }
     let is_native = || {
         let declared = class.file.as_ref().and_then(|file| file.find_method(name, descriptor));
@@ -67,11 +68,10 @@ pub(crate) fn find(state: &State, class: &Class, name: &str, descriptor: &str) -
         return Some(row.function);
     }
     if !state.modules_started.get() && modules::is_guarded(class, name) {
-        return Some(|vm, method, words| {
-            table::run_before(vm, method, words, |vm, method, arguments| {
-                modules::before_guarded(vm, method, arguments).map(|()| None)
-            })
-        });
+        return Some(variadic(|vm, method, arguments| {
+            modules::before_guarded(vm, method, arguments)?;
+            table::run_bytecode(vm, method, arguments)
+        }));
     }
     if JNI_SET_UP.contains(&name) && descriptor == "()V" && is_native() {
         return Some(native(table::nothing));

@@ -1,7 +1,7 @@
 //! The form in which each file declares its natives.
 
 use cortado_runtime::natives::NativeFn;
-use cortado_runtime::{JavaResult, MethodRef, Value, Vm};
+use cortado_runtime::{JavaResult, MethodRef, Null, Value, Vm};
 
 /// The natives of one Java class, or of several that releases move them between.
 pub(crate) struct ClassNatives {
@@ -31,9 +31,11 @@ impl Row {
 ///     "java/lang/Thread" {
 ///         "yield" | "yield0" => yield_now,      the body of a native method, under the names that releases give it
 ///         replace "onSpinWait" => yield_now,    runs instead of a method's bytecode
-///         before "getName" => prepare,          runs ahead of it, and takes what `run_before` passes
+///         before "getName" => prepare,          runs ahead of it, and takes what a variadic one does
 ///         or_else "getId" => shortcut,          the same, but the bytecode runs only if this answers `None`
-///         raw "dumpThreads" => dump,            is a `NativeFn` already
+///         leaf "holdsLock" => holds,            takes bare addresses, and cannot allocate
+///         variadic "getInt" | "getLong" => get, takes the method, and its arguments as values
+///         raw "arraycopy" => COPY_ARRAY,        is a `NativeFn` already
 ///     }
 /// }
 /// ```
@@ -48,6 +50,12 @@ macro_rules! natives {
     };
     (@row [] $names:expr, $function:expr) => {
         $crate::natives::table::natives!(@row [raw] $names, cortado_runtime::natives::native($function))
+    };
+    (@row [leaf] $names:expr, $function:expr) => {
+        $crate::natives::table::natives!(@row [raw] $names, cortado_runtime::natives::leaf($function))
+    };
+    (@row [variadic] $names:expr, $function:expr) => {
+        $crate::natives::table::natives!(@row [raw] $names, cortado_runtime::natives::variadic($function))
     };
     (@row [raw] $names:expr, $function:expr) => {
         $crate::natives::table::Row { names: $names, replaces: false, function: $function }
@@ -68,7 +76,9 @@ macro_rules! natives {
         $crate::natives::table::Row {
             names: $names,
             replaces: true,
-            function: |vm, method, words| $crate::natives::table::run_before(vm, method, words, $function),
+            function: cortado_runtime::natives::variadic(|vm, method, arguments| {
+                $crate::natives::table::run_before(vm, method, arguments, $function)
+            }),
         }
     };
 }
@@ -78,12 +88,14 @@ pub(crate) use natives;
 pub(crate) fn run_before(
     vm: &Vm,
     method: MethodRef,
-    words: &[u64],
+    arguments: &[Value],
     prologue: fn(&Vm, MethodRef, &[Value]) -> JavaResult<Option<Value>>,
-) -> JavaResult<u64> {
-    let arguments = vm.argument_values(method, words);
-    let result = prologue(vm, method, &arguments)?;
-    Ok(result.map_or_else(|| vm.call_with_values(vm.without_native(method), &arguments), Ok)?.word())
+) -> JavaResult<Value> {
+    prologue(vm, method, arguments)?.map_or_else(|| run_bytecode(vm, method, arguments), Ok)
+}
+
+pub(crate) fn run_bytecode(vm: &Vm, method: MethodRef, arguments: &[Value]) -> JavaResult<Value> {
+    vm.call_with_values(vm.without_native(method), arguments)
 }
 
 /// For a native whose whole job belongs to a feature that this VM lacks, or has no need of.
@@ -97,6 +109,6 @@ pub(crate) fn yes(_: &Vm) -> bool {
     true
 }
 
-pub(crate) fn null(_: &Vm) -> cortado_runtime::Ref {
-    cortado_runtime::Ref::NULL
+pub(crate) fn null(_: &Vm) -> Null {
+    Null
 }

@@ -86,7 +86,11 @@ impl ClassRef {
     }
 
     pub fn check_instantiable(self) -> Result<(), LinkError> {
-        if self.is_concrete() && !self.is_array() { Ok(()) } else { Err(LinkError::Abstract(self)) }
+        match () {
+            () if !self.is_concrete() || self.is_array() => Err(LinkError::Abstract(self)),
+            () if self.name == "java/lang/Class" => Err(LinkError::MadeOnlyByVm(self)),
+            () => Ok(()),
+        }
     }
 
     /// Every instance field, inherited and hidden ones too, in order of offset.

@@ -3,7 +3,7 @@
 //! The interpreter *links* an instruction, which may load classes and throw. The JIT only *peeks*, which does neither and
 //! moves no object, but gives up where linking would have to.
 
-use cortado_classfile::{self as classfile, FormatError, InvokeKind, MemberRef};
+use cortado_classfile::{self as classfile, FieldType, FormatError, InvokeKind, MemberRef};
 use cortado_heap::RootSlot;
 
 use super::access::PRIVATE;
@@ -29,7 +29,7 @@ pub(super) enum Resolved {
 
 /// What `ldc` pushes.
 #[derive(Clone, Copy)]
-pub enum Constant {
+pub(crate) enum Constant {
     Primitive(u64),
     /// The slot may hold null.
     Object(RootSlot),
@@ -79,7 +79,8 @@ impl Vm {
         if let Resolved::Failed(thrown) = outcome { Err(thrown) } else { Ok(outcome) }
     }
 
-    fn well_formed<T>(&self, class: ClassRef, entry: Result<T, FormatError>) -> JavaResult<T> {
+    /// Throws for a part of the class's file that could not be read.
+    pub fn well_formed<T>(&self, class: ClassRef, entry: Result<T, FormatError>) -> JavaResult<T> {
         entry.map_err(|error| self.throw(error.java_class(), format!("{error} in class file {}", class.name)))
     }
 
@@ -108,7 +109,13 @@ impl Vm {
         }
     }
 
-    pub fn resolve_constant(&self, class: ClassRef, index: u16) -> JavaResult<Constant> {
+    /// The value that `ldc` pushes.
+    pub fn constant(&self, class: ClassRef, index: u16) -> JavaResult<Value> {
+        self.resolve_constant(class, index)?;
+        Ok(self.peek_constant(class, index).expect("it has just been resolved"))
+    }
+
+    pub(crate) fn resolve_constant(&self, class: ClassRef, index: u16) -> JavaResult<Constant> {
         let resolve = |value: &dyn Fn() -> JavaResult<Value>| {
             let resolved = self.resolve_once(class, index, || {
                 Ok(Resolved::Constant(match value()? {
@@ -130,13 +137,15 @@ impl Vm {
         }
     }
 
-    pub fn peek_constant(&self, class: ClassRef, index: u16) -> Option<Constant> {
+    pub(crate) fn peek_constant(&self, class: ClassRef, index: u16) -> Option<Value> {
+        let in_slot = |slot: RootSlot| Value::Object(self.handle(slot.get()));
         match (class.resolution(index), class.class_file().pool().constant(index).ok()?) {
-            (_, classfile::Constant::Class(_)) => {
-                self.peek_resolved_class(class, index)?.mirror_slot().map(Constant::Object)
+            (_, classfile::Constant::Class(_)) => self.peek_resolved_class(class, index)?.mirror_slot().map(in_slot),
+            (Some(Resolved::Constant(Constant::Object(slot))), _) => Some(in_slot(slot)),
+            (Some(Resolved::Constant(Constant::Primitive(word))), classfile::Constant::Dynamic(dynamic)) => {
+                Some(Value::from_word(self, Some(FieldType::parse(dynamic.descriptor).ok()?.kind()), word))
             }
-            (Some(Resolved::Constant(constant)), _) => Some(constant),
-            (_, constant) => number(constant).map(|number| Constant::Primitive(number.word())),
+            (_, constant) => number(constant),
         }
     }
 

@@ -61,6 +61,7 @@ pub enum LinkError {
         field: FieldRef,
     },
     Abstract(ClassRef),
+    MadeOnlyByVm(ClassRef),
 
     NotImplemented {
         receiver: ClassRef,
@@ -101,6 +102,7 @@ impl LinkError {
             | InaccessibleField { .. }
             | InaccessibleMethod { .. }
             | WritesFinal { .. }
+            | MadeOnlyByVm(_)
             | NonPublicImplementation(_) => "java/lang/IllegalAccessError",
             BadSupertype { .. }
             | OverridesFinal { .. }
@@ -193,7 +195,7 @@ impl Vm {
                     format!("{update} class ({}) than the field's declaring class", method.class)
                 }
             }
-            Abstract(class) => class.to_string(),
+            Abstract(class) | MadeOnlyByVm(class) => class.to_string(),
 
             NotImplemented { receiver, interface } => {
                 format!("Class {receiver} does not implement the requested interface {interface}")

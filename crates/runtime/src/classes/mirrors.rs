@@ -27,11 +27,16 @@ impl Vm {
         class.mirror_slot().map_or_else(|| self.make_mirror(class), Ok)
     }
 
-    /// The class that `object`, which is not null, stands for if it is a `java.lang.Class`.
+    /// The class that `object` stands for, if it is a `java.lang.Class`.
+    pub fn mirrored_class(&self, object: &Obj) -> Option<ClassRef> {
+        self.class_mirrored_at(object.raw())
+    }
+
+    /// `object` is not null.
     #[inline]
-    pub fn mirrored_class(&self, object: Ref) -> Option<ClassRef> {
+    pub(crate) fn class_mirrored_at(&self, object: Ref) -> Option<ClassRef> {
         let core = self.core();
-        // SAFETY: only `make_mirror` instantiates `java.lang.Class`, and it stores a hub's address in this field.
+        // SAFETY: `check_instantiable` refuses `java.lang.Class`, so `make_mirror` made this, and put a hub's address here.
         (object.hub_address() == core.class.hub.address())
             .then(|| unsafe { ClassRef::of_hub_address(object.load(core.mirror_hub)) })
     }

@@ -26,8 +26,8 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 pub use class::{Class, ClassRef};
-pub use constant_pool::{Binding, Constant};
-pub(crate) use constant_pool::{STRICT_FINALS_VERSION, number};
+pub use constant_pool::Binding;
+pub(crate) use constant_pool::{Constant, STRICT_FINALS_VERSION};
 pub use define::Origin;
 pub use errors::LinkError;
 pub(crate) use groups::renew;

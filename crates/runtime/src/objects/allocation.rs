@@ -22,6 +22,7 @@ impl Vm {
     /// Allocates a zeroed object, collecting if need be.
     #[inline]
     pub(crate) fn allocate(&self, class: ClassRef, length: u32) -> JavaResult<Ref> {
+        self.check_may_move();
         if class.group().is_some() {
             self.stop_inlining(class, "an instance was made by reflection");
         }
@@ -77,7 +78,7 @@ impl Vm {
 
     /// Zero for null.
     #[inline]
-    pub fn identity_hash_of(&self, object: Ref) -> i32 {
+    pub(crate) fn identity_hash_of(&self, object: Ref) -> i32 {
         let Some(object) = object.non_null() else { return 0 };
         object.assigned_hash().unwrap_or_else(|| self.heap.borrow_mut().identity_hash(object))
     }

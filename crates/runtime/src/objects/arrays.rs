@@ -3,8 +3,8 @@
 //! An index out of bounds, or an element of the wrong type, is a bug in the caller, and panics.
 
 use cortado_classfile::Primitive;
+use cortado_heap::Plain;
 use cortado_heap::layout::array_base;
-use cortado_heap::{Plain, Ref};
 
 use crate::{ClassRef, FromJava, JavaResult, Obj, ToJava, Value, Vm};
 
@@ -15,11 +15,22 @@ impl Obj {
         self.raw().array_length() as usize
     }
 
-    /// Lends the elements of a primitive array. `look` must not allocate, run Java code or reach the array another way.
-    pub fn with_elements<T: Plain, R>(&self, look: impl FnOnce(&mut [T]) -> R) -> R {
+    /// Lends the elements of a primitive array.
+    ///
+    /// Neither the VM nor a handle is `Send`, so `look` cannot move the array or reach it another way:
+    ///
+    /// ```compile_fail,E0277
+    /// # fn stale(vm: &cortado_runtime::Vm, array: cortado_runtime::Obj) {
+    /// array.with_elements(|bytes: &mut [u8]| {
+    ///     vm.collect();
+    ///     bytes[0] = 1;
+    /// });
+    /// # }
+    /// ```
+    pub fn with_elements<T: Plain, R>(&self, look: impl FnOnce(&mut [T]) -> R + Send) -> R {
         let primitive = self.class().component.and_then(|component| component.primitive);
         assert_eq!(primitive.map(|primitive| primitive.size() as usize), Some(size_of::<T>()));
-        // SAFETY: the elements have this size and are no references, and by the rule above nothing moves them.
+        // SAFETY: the elements have this size and are no references, and `look` can neither move nor alias them.
         look(unsafe { self.raw().elements_mut() })
     }
 
@@ -58,7 +69,7 @@ impl Vm {
         Ok(array)
     }
 
-    pub fn new_primitive_array<T: Plain>(&self, primitive: Primitive, elements: &[T]) -> JavaResult<Obj> {
+    pub fn new_primitive_array<T: Plain + Sync>(&self, primitive: Primitive, elements: &[T]) -> JavaResult<Obj> {
         let array = self.new_array(self.primitive_array_class(primitive), saturated(elements.len()))?;
         array.with_elements(|target| target.copy_from_slice(elements));
         Ok(array)
@@ -83,9 +94,7 @@ impl Vm {
     }
 
     pub fn element<T: FromJava>(&self, array: &Obj, index: usize) -> JavaResult<T> {
-        let value = self.element_value(array, index);
-        assert_eq!(value.kind(), T::KIND);
-        T::from_word(self, value.word())
+        self.element_value(array, index).to(self)
     }
 
     /// All the elements of an array.
@@ -110,11 +119,4 @@ impl Vm {
 /// No array is this long, so one that is longer fails in the same way.
 fn saturated(length: usize) -> i32 {
     i32::try_from(length).unwrap_or(i32::MAX)
-}
-
-/// The elements of a `byte[]`, for use before anything moves.
-pub(super) fn bytes_of<'a>(array: Ref) -> &'a [u8] {
-    assert_eq!(array.hub().shape.element_size(), 1);
-    // SAFETY: just checked.
-    unsafe { array.elements() }
 }

@@ -26,7 +26,7 @@ impl Vm {
 
     /// Moves no object unless it fails.
     #[inline]
-    pub fn copy_array(&self, source: Ref, from: i32, target: Ref, to: i32, length: i32) -> JavaResult<()> {
+    pub(crate) fn copy_array(&self, source: Ref, from: i32, target: Ref, to: i32, length: i32) -> JavaResult<()> {
         if source.is_null() || target.is_null() {
             return Err(self.throw_implicit(Implicit::NullPointer));
         }

@@ -5,7 +5,7 @@
 use cortado_classfile::{Kind, Primitive};
 use cortado_heap::Ref;
 
-use super::{Stored, Word};
+use super::{Held, Stored, Word};
 use crate::{FieldRef, FromJava, JavaResult, Obj, ToJava, Value, Vm};
 
 /// Evaluates `$body` with `$T` as the Rust type that stores a primitive, or a reference for `None`.
@@ -27,7 +27,7 @@ impl Vm {
     /// # Safety
     /// As for [`Stored::load`].
     #[inline]
-    pub unsafe fn load_word(&self, primitive: Option<Primitive>, base: Ref, offset: u32) -> u64 {
+    pub(crate) unsafe fn load_word(&self, primitive: Option<Primitive>, base: Ref, offset: u32) -> u64 {
         self.show_read_at(base, offset);
         // SAFETY: the caller's promise.
         with_stored_type!(primitive, T => Word::to_word(unsafe { <T as Stored>::load(base, offset) }))
@@ -38,7 +38,7 @@ impl Vm {
     /// # Safety
     /// As for [`Stored::store`].
     #[inline]
-    pub unsafe fn store_word(&self, primitive: Option<Primitive>, base: Ref, offset: u32, word: u64) {
+    pub(crate) unsafe fn store_word(&self, primitive: Option<Primitive>, base: Ref, offset: u32, word: u64) {
         if self.is_watched() && primitive.is_none() {
             // SAFETY: the caller's promise.
             unsafe { self.show_store_at(base, offset, Word::from_word(word)) };
@@ -64,7 +64,9 @@ impl Vm {
     /// Like [`Vm::field_value`], with a conversion.
     pub fn get_field<T: FromJava>(&self, object: Option<&Obj>, field: FieldRef) -> JavaResult<T> {
         check_kind(field, T::KIND);
-        T::from_word(self, self.field_value(object, field).word())
+        // SAFETY: `base_of` checks that the field is there.
+        let word = unsafe { self.load_word(field.primitive(), base_of(object, field), field.offset) };
+        T::from_java(self, Held::hold(self, word))
     }
 
     pub fn set_field(&self, object: Option<&Obj>, field: FieldRef, value: impl ToJava) -> JavaResult<()> {

@@ -45,7 +45,7 @@ pub struct Obj {
 impl Obj {
     /// Where the object is now.
     #[inline]
-    pub fn raw(&self) -> Ref {
+    pub(crate) fn raw(&self) -> Ref {
         self.handles.0.borrow().objects[self.index]
     }
 
@@ -94,13 +94,13 @@ impl fmt::Debug for Obj {
 impl Vm {
     /// `None` for null.
     #[inline]
-    pub fn handle(&self, object: Ref) -> Option<Obj> {
+    pub(crate) fn handle(&self, object: Ref) -> Option<Obj> {
         object.non_null().map(|object| self.handles.hold(object))
     }
 
     /// Throws `NullPointerException` for null.
     #[inline]
-    pub fn non_null(&self, object: Ref) -> JavaResult<Obj> {
+    pub(crate) fn non_null(&self, object: Ref) -> JavaResult<Obj> {
         self.handle(object).ok_or_else(|| self.throw_implicit(Implicit::NullPointer))
     }
 }

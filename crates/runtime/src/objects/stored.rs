@@ -23,18 +23,13 @@ pub trait Stored: Word {
     }
 }
 
-/// A stored type that is not a reference.
-pub trait Primitive: Stored {}
-
 macro_rules! primitives {
     ($($type:ty),*) => {$(
         impl Stored for $type {}
-        impl Primitive for $type {}
+
     )*};
 }
 primitives!(i8, u8, i16, u16, i32, i64, f32, f64);
-
-impl Primitive for bool {}
 
 impl Stored for bool {
     #[inline(always)]

@@ -3,7 +3,6 @@
 use cortado_classfile::{Primitive, StringLiteral};
 use cortado_heap::Ref;
 
-use super::arrays::bytes_of;
 use crate::{JavaResult, Obj, Vm};
 
 const LATIN1: u8 = 0;
@@ -13,6 +12,14 @@ fn encode(units: impl Iterator<Item = u16> + Clone) -> (Vec<u8>, u8) {
     match units.clone().map(u8::try_from).collect() {
         Ok(bytes) => (bytes, LATIN1),
         Err(_) => (units.flat_map(u16::to_ne_bytes).collect(), UTF16),
+    }
+}
+
+/// The characters of a string with this array and this coder.
+pub fn decode_string(bytes: &[u8], coder: u8) -> Vec<u16> {
+    match coder {
+        LATIN1 => bytes.iter().copied().map(u16::from).collect(),
+        _ => bytes.as_chunks().0.iter().copied().map(u16::from_ne_bytes).collect(),
     }
 }
 
@@ -44,34 +51,32 @@ impl Vm {
     }
 
     /// `String.intern`, for a string that is not null.
-    pub fn intern(&self, string: Ref) -> Ref {
+    pub(crate) fn intern(&self, string: Ref) -> Ref {
         assert!(string.hub_address() == self.core().string.hub.address());
         self.heap.borrow_mut().intern(string)
     }
 
     pub fn string_units(&self, string: &Obj) -> Vec<u16> {
-        match self.string_parts(string) {
-            (bytes, LATIN1) => bytes.iter().copied().map(u16::from).collect(),
-            (bytes, _) => bytes.as_chunks().0.iter().copied().map(u16::from_ne_bytes).collect(),
-        }
+        self.with_string_parts(string, decode_string)
     }
 
     /// An unpaired surrogate becomes U+FFFD.
     pub fn string_text(&self, string: &Obj) -> String {
-        match self.string_parts(string) {
-            (bytes, LATIN1) => bytes.iter().copied().map(char::from).collect(),
-            _ => String::from_utf16_lossy(&self.string_units(string)),
-        }
+        self.with_string_parts(string, |bytes, coder| match coder {
+            LATIN1 => bytes.iter().copied().map(char::from).collect(),
+            _ => String::from_utf16_lossy(&decode_string(bytes, coder)),
+        })
     }
 
-    /// Empty for a string whose constructor has not run.
-    fn string_parts<'a>(&self, string: &'a Obj) -> (&'a [u8], u8) {
+    /// The bytes are none for a string whose constructor has not run.
+    fn with_string_parts<T>(&self, string: &Obj, look: fn(&[u8], u8) -> T) -> T {
         let core = self.core();
         assert!(string.class() == core.string);
         // SAFETY: these are the offsets of a string's fields.
         let (value, coder) =
             unsafe { (string.raw().load::<Ref>(core.string_value), string.raw().load(core.string_coder)) };
-        (value.non_null().map_or(&[], bytes_of), coder)
+        // SAFETY: the field's type is `byte[]`, and `look` has no VM with which to move that.
+        look(value.non_null().map_or(&[], |array| unsafe { array.elements() }), coder)
     }
 
     fn interned_encoded_string(&self, bytes: &[u8], coder: u8) -> JavaResult<Obj> {

@@ -19,7 +19,7 @@ pub enum Value {
 }
 
 impl Value {
-    pub fn from_word(vm: &Vm, kind: Option<Kind>, word: u64) -> Self {
+    pub(crate) fn from_word(vm: &Vm, kind: Option<Kind>, word: u64) -> Self {
         match kind {
             None => Value::Void,
             Some(Kind::Int) => Value::Int(Word::from_word(word)),
@@ -30,7 +30,14 @@ impl Value {
         }
     }
 
-    pub fn word(&self) -> u64 {
+    /// # Panics
+    /// If a `T` is of another kind.
+    pub fn to<T: FromJava>(&self, vm: &Vm) -> JavaResult<T> {
+        assert!(T::KIND.is_none() || T::KIND == self.kind(), "{self:?} is of another kind");
+        T::from_java(vm, Held::hold(vm, self.word()))
+    }
+
+    pub(crate) fn word(&self) -> u64 {
         match *self {
             Value::Void | Value::Object(None) => 0,
             Value::Int(value) => Word::to_word(value),
@@ -53,85 +60,144 @@ impl Value {
     }
 }
 
-/// A Rust type that a Java value converts to. Where the type has no room for null, that throws `NullPointerException`.
-pub trait FromJava: Sized {
+/// A Java value that stays right when objects move: a number, `Option<Obj>`, `Option<ClassRef>` or [`Unused`].
+pub trait Held {
     const KIND: Option<Kind> = Some(Kind::Reference);
 
-    /// Moves no object unless it fails.
-    fn from_word(vm: &Vm, word: u64) -> JavaResult<Self>;
+    /// Moves no object.
+    fn hold(vm: &Vm, word: u64) -> Self;
+}
+
+/// A word on its way from a native to its caller. No other crate can make or read one.
+pub struct Returned(pub(crate) u64);
+
+/// A Rust type that a Java value converts to. Where the type has no room for null, that throws `NullPointerException`.
+pub trait FromJava: Sized {
+    /// A number, `Option<Obj>` or `Option<ClassRef>`.
+    type Held: Held;
+    const KIND: Option<Kind> = <Self::Held as Held>::KIND;
+
+    fn from_java(vm: &Vm, held: Self::Held) -> JavaResult<Self>;
 }
 
 /// A Rust type that converts to a Java value, which may allocate.
 pub trait ToJava {
     fn to_value(&self, vm: &Vm) -> JavaResult<Value>;
 
-    fn to_word(&self, vm: &Vm) -> JavaResult<u64> {
-        Ok(self.to_value(vm)?.word())
+    /// The same, without the cost of another handle.
+    #[doc(hidden)]
+    fn to_result(&self, vm: &Vm) -> JavaResult<Returned> {
+        Ok(Returned(self.to_value(vm)?.word()))
     }
 }
 
-macro_rules! plain_values {
-    ($($type:ty: $kind:ident),*) => {$(
-        impl FromJava for $type {
-            const KIND: Option<Kind> = Some(Kind::$kind);
+/// A reference that a native has no use for.
+pub struct Unused;
+
+/// Converts to `null`.
+pub struct Null;
+
+macro_rules! held_as_they_are {
+    ($($type:ty: $kind:expr, |$word:pat_param| $value:expr;)*) => {$(
+        impl Held for $type {
+            const KIND: Option<Kind> = $kind;
 
             #[inline]
-            fn from_word(_: &Vm, word: u64) -> JavaResult<Self> {
-                Ok(Word::from_word(word))
+            fn hold(_: &Vm, $word: u64) -> Self {
+                $value
             }
         }
 
-        impl ToJava for $type {
-            fn to_value(&self, vm: &Vm) -> JavaResult<Value> {
-                Ok(Value::from_word(vm, Some(Kind::$kind), Word::to_word(*self)))
-            }
+        impl FromJava for $type {
+            type Held = Self;
 
             #[inline]
-            fn to_word(&self, _: &Vm) -> JavaResult<u64> {
-                Ok(Word::to_word(*self))
+            fn from_java(_: &Vm, held: Self) -> JavaResult<Self> {
+                Ok(held)
             }
         }
     )*};
 }
-plain_values!(bool: Int, i8: Int, u16: Int, i16: Int, i32: Int, i64: Long, f32: Float, f64: Double, Ref: Reference);
+held_as_they_are! {
+    (): None, |_| {};
+    Unused: Some(Kind::Reference), |_| Unused;
+}
 
-impl FromJava for () {
-    const KIND: Option<Kind> = None;
+macro_rules! numbers {
+    ($($type:ty: $kind:ident),*) => {$(
+        held_as_they_are!($type: Some(Kind::$kind), |word| Word::from_word(word););
 
-    fn from_word(_: &Vm, _: u64) -> JavaResult<()> {
-        Ok(())
+        impl ToJava for $type {
+            fn to_value(&self, vm: &Vm) -> JavaResult<Value> {
+                Ok(Value::from_word(vm, Some(Kind::$kind), self.to_word()))
+            }
+
+            #[inline]
+            fn to_result(&self, _: &Vm) -> JavaResult<Returned> {
+                Ok(Returned(self.to_word()))
+            }
+        }
+    )*};
+}
+numbers!(bool: Int, i8: Int, u16: Int, i16: Int, i32: Int, i64: Long, f32: Float, f64: Double);
+
+impl Held for Option<Obj> {
+    #[inline]
+    fn hold(vm: &Vm, word: u64) -> Self {
+        vm.handle(Ref::from_word(word))
+    }
+}
+
+impl Held for Option<ClassRef> {
+    #[inline]
+    fn hold(vm: &Vm, word: u64) -> Self {
+        Ref::from_word(word).non_null().map(|mirror| vm.class_mirrored_at(mirror).expect("a java.lang.Class"))
     }
 }
 
 impl FromJava for Obj {
+    type Held = Option<Obj>;
+
     #[inline]
-    fn from_word(vm: &Vm, word: u64) -> JavaResult<Self> {
-        vm.non_null(Word::from_word(word))
+    fn from_java(vm: &Vm, object: Option<Obj>) -> JavaResult<Self> {
+        object.ok_or_else(|| vm.throw_implicit(Implicit::NullPointer))
     }
 }
 
 /// From a `java.lang.Class`.
 impl FromJava for ClassRef {
+    type Held = Option<ClassRef>;
+
     #[inline]
-    fn from_word(vm: &Vm, word: u64) -> JavaResult<Self> {
-        let mirror =
-            <Ref as Word>::from_word(word).non_null().ok_or_else(|| vm.throw_implicit(Implicit::NullPointer))?;
-        Ok(vm.mirrored_class(mirror).expect("a java.lang.Class"))
+    fn from_java(vm: &Vm, class: Option<ClassRef>) -> JavaResult<Self> {
+        class.ok_or_else(|| vm.throw_implicit(Implicit::NullPointer))
     }
 }
 
 /// An unpaired surrogate becomes U+FFFD.
 impl FromJava for String {
-    fn from_word(vm: &Vm, word: u64) -> JavaResult<Self> {
-        Ok(vm.string_text(&Obj::from_word(vm, word)?))
+    type Held = Option<Obj>;
+
+    fn from_java(vm: &Vm, string: Option<Obj>) -> JavaResult<Self> {
+        Ok(vm.string_text(&Obj::from_java(vm, string)?))
     }
 }
 
-impl<T: FromJava> FromJava for Option<T> {
+impl<T: FromJava<Held = Option<Referent>>, Referent> FromJava for Option<T>
+where
+    Option<Referent>: Held,
+{
+    type Held = Option<Referent>;
+
     #[inline]
-    fn from_word(vm: &Vm, word: u64) -> JavaResult<Self> {
-        const { assert!(matches!(T::KIND, Some(Kind::Reference))) };
-        (word as u32 != 0).then(|| T::from_word(vm, word)).transpose()
+    fn from_java(vm: &Vm, held: Self::Held) -> JavaResult<Self> {
+        held.is_some().then(|| T::from_java(vm, held)).transpose()
+    }
+}
+
+impl ToJava for Null {
+    fn to_value(&self, _: &Vm) -> JavaResult<Value> {
+        Ok(Value::Object(None))
     }
 }
 
@@ -153,8 +219,8 @@ impl ToJava for Obj {
     }
 
     #[inline]
-    fn to_word(&self, _: &Vm) -> JavaResult<u64> {
-        Ok(Word::to_word(self.raw()))
+    fn to_result(&self, _: &Vm) -> JavaResult<Returned> {
+        Ok(Returned(self.raw().to_word()))
     }
 }
 
@@ -189,8 +255,8 @@ impl<T: ToJava> ToJava for Option<T> {
     }
 
     #[inline]
-    fn to_word(&self, vm: &Vm) -> JavaResult<u64> {
-        self.as_ref().map_or(Ok(0), |value| value.to_word(vm))
+    fn to_result(&self, vm: &Vm) -> JavaResult<Returned> {
+        self.as_ref().map_or(Ok(Returned(0)), |value| value.to_result(vm))
     }
 }
 
@@ -200,7 +266,7 @@ impl<T: ToJava> ToJava for JavaResult<T> {
     }
 
     #[inline]
-    fn to_word(&self, vm: &Vm) -> JavaResult<u64> {
-        self.as_ref().map_err(Clone::clone)?.to_word(vm)
+    fn to_result(&self, vm: &Vm) -> JavaResult<Returned> {
+        self.as_ref().map_err(Clone::clone)?.to_result(vm)
     }
 }

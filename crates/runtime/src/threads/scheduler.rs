@@ -197,12 +197,14 @@ impl Vm {
 
     fn stop(&self, reason: Stopped) -> ! {
         self.scheduler.stopped.replace(Some(reason));
+        self.must_keep_still.set(false);
         loop {
             self.suspend(None);
         }
     }
 
     fn leave_thread(&self) {
+        self.check_may_move();
         // SAFETY: the yielder lives at the base of the stack that we are running on.
         unsafe { (*self.thread().yielder.get()).suspend(()) }
     }
@@ -220,7 +222,7 @@ impl Vm {
             return false;
         }
         let (tasks, slice_over) = self.remote().take_requests();
-        tasks.into_iter().for_each(|task| task(self));
+        self.keeping_still(|| tasks.into_iter().for_each(|task| task(self)));
         slice_over
     }
 

@@ -1,6 +1,7 @@
 //! What the library asks about the VM itself.
 
 use cortado_runtime::{JavaResult, Obj, Vm};
+use rustix::process::{getegid, geteuid, getgid, getuid};
 
 use crate::boot::properties;
 use crate::natives::lang::system::{nano_time, since_epoch};
@@ -18,14 +19,10 @@ natives! {
         "latestUserDefinedLoader0" => latest_user_loader,
         "getNanoTimeAdjustment" => nanos_since,
         "getRuntimeArguments" => runtime_arguments,
-        // SAFETY: these calls take nothing and cannot fail.
-        "getuid" => |_: &Vm| i64::from(unsafe { libc::getuid() }),
-        // SAFETY: as above.
-        "geteuid" => |_: &Vm| i64::from(unsafe { libc::geteuid() }),
-        // SAFETY: as above.
-        "getgid" => |_: &Vm| i64::from(unsafe { libc::getgid() }),
-        // SAFETY: as above.
-        "getegid" => |_: &Vm| i64::from(unsafe { libc::getegid() }),
+        "getuid" => |_: &Vm| i64::from(getuid().as_raw()),
+        "geteuid" => |_: &Vm| i64::from(geteuid().as_raw()),
+        "getgid" => |_: &Vm| i64::from(getgid().as_raw()),
+        "getegid" => |_: &Vm| i64::from(getegid().as_raw()),
     }
     // There is no archive of classes and objects.
     "jdk/internal/misc/CDS" {

@@ -1,10 +1,10 @@
 //! `Class`: what a class is, and how it relates to others. Its members are in `reflect::members`.
 
 use cortado_classfile::{Attributes, FormatError, Primitive};
-use cortado_runtime::{ClassRef, JavaResult, Obj, Ref, Vm};
+use cortado_runtime::{ClassRef, JavaResult, Obj, Ref, Still, Vm};
 
 use crate::mirrors;
-use crate::natives::reflect::members::{bytes_of, well_formed};
+use crate::natives::reflect::members::bytes_of;
 use crate::natives::table::natives;
 use crate::state::LibraryState;
 
@@ -12,7 +12,7 @@ natives! {
     "java/lang/Class" {
         "getPrimitiveClass" => |vm: &Vm, name: String| vm.primitive_class(Primitive::from_name(&name)),
         "initClassName" => name,
-        "isInstance" => is_instance,
+        leaf "isInstance" => is_instance,
         "isAssignableFrom" => |_: &Vm, class: ClassRef, other: ClassRef| other.is_subtype_of(class),
         "isInterface" => |_: &Vm, class: ClassRef| class.is_interface(),
         "isArray" => |_: &Vm, class: ClassRef| class.is_array(),
@@ -50,7 +50,7 @@ fn read<T: Default>(
     class: ClassRef,
     reader: impl FnOnce(Attributes<'static>) -> Result<T, FormatError>,
 ) -> JavaResult<T> {
-    attributes(class).map_or_else(|| Ok(T::default()), |attributes| well_formed(vm, class, reader(attributes)))
+    attributes(class).map_or_else(|| Ok(T::default()), |attributes| vm.well_formed(class, reader(attributes)))
 }
 
 fn raw(vm: &Vm, class: ClassRef, name: &str) -> JavaResult<Option<Obj>> {
@@ -63,8 +63,11 @@ fn name(vm: &Vm, class: ClassRef) -> JavaResult<Obj> {
     Ok(name)
 }
 
-fn is_instance(_: &Vm, class: ClassRef, object: Ref) -> bool {
-    object.non_null().is_some_and(|object| ClassRef::of(object).is_subtype_of(class))
+fn is_instance(still: Still<'_>, mirror: Ref, object: Ref) -> bool {
+    object
+        .non_null()
+        .zip(still.mirrored_class(mirror))
+        .is_some_and(|(object, class)| ClassRef::of(object).is_subtype_of(class))
 }
 
 fn file_version(vm: &Vm, class: ClassRef) -> i32 {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use bytes::Bytes;
 use cortado_classfile::Primitive;
 use cortado_runtime::classes::Origin;
-use cortado_runtime::{ClassRef, JavaResult, LoaderRef, MethodRef, Obj, Ref, Value, Vm};
+use cortado_runtime::{ClassRef, JavaResult, LoaderRef, MethodRef, Null, Obj, Unused, Value, Vm};
 
 use crate::loading::{self, Location};
 use crate::modules;
@@ -35,7 +35,7 @@ natives! {
     }
     "jdk/internal/loader/BuiltinClassLoader" {
         replace "loadClassOrNull(Ljava/lang/String;Z" | "findClassOnClassPathOrNull" => find_builtin,
-        replace "findClassInModuleOrNull" => |vm: &Vm, loader, _: Ref, name| find_builtin(vm, loader, name),
+        replace "findClassInModuleOrNull" => |vm: &Vm, loader, _: Unused, name| find_builtin(vm, loader, name),
     }
     "jdk/internal/loader/URLClassPath" {
         or_else "<init>(Ljava/lang/String;Z" => postpone_class_path,
@@ -44,7 +44,7 @@ natives! {
         replace "loadLibrary" => nothing,
     }
     "jdk/internal/misc/Unsafe" {
-        "defineClass0" => |vm: &Vm, _: Ref, name, bytes, offset, length, loader, domain| {
+        "defineClass0" => |vm: &Vm, _: Unused, name, bytes, offset, length, loader, domain| {
             define_from_array(vm, loader, name, bytes, offset, length, domain)
         },
     }
@@ -195,7 +195,7 @@ fn protection_domain(vm: &Vm, class: ClassRef) -> JavaResult<Option<Obj>> {
         _ => return Ok(None),
     };
     let source = vm.boot_class("java/security/CodeSource")?;
-    let source = vm.construct(source, "(Ljava/net/URL;[Ljava/security/CodeSigner;)V", &[&url, &Ref::NULL])?;
+    let source = vm.construct(source, "(Ljava/net/URL;[Ljava/security/CodeSigner;)V", &[&url, &Null])?;
     let descriptor = "(Ljava/security/CodeSource;)Ljava/security/ProtectionDomain;";
     let domain: Obj = vm.call_virtual(&loader, "getProtectionDomain", descriptor, &[&source])?;
     vm.set(&mirror, "protectionDomain", &domain)?;
@@ -204,7 +204,7 @@ fn protection_domain(vm: &Vm, class: ClassRef) -> JavaResult<Option<Obj>> {
 
 fn prepare_protection_domain(vm: &Vm, _: MethodRef, arguments: &[Value]) -> JavaResult<()> {
     let [Value::Object(Some(mirror))] = arguments else { return Ok(()) };
-    let class = vm.mirrored_class(mirror.raw()).expect("the receiver is a class");
+    let class = vm.mirrored_class(mirror).expect("the receiver is a class");
     vm.set(mirror, "protectionDomain", protection_domain(vm, class)?)
 }
 
@@ -229,14 +229,14 @@ fn manifest_of(vm: &Vm, jar: &Location) -> JavaResult<Option<Obj>> {
 }
 
 /// The JDK's own libraries are the natives table.
-fn load_library(vm: &Vm, caller: Option<ClassRef>, name: String) -> JavaResult<Ref> {
+fn load_library(vm: &Vm, caller: Option<ClassRef>, name: String) -> JavaResult<Null> {
     if caller.is_some_and(|caller| caller.is_trusted()) {
-        return Ok(Ref::NULL);
+        return Ok(Null);
     }
     Err(vm.throw("java/lang/UnsatisfiedLinkError", format!("cannot load {name}: JNI libraries are not supported")))
 }
 
-fn load_library_file(vm: &Vm, caller: Option<ClassRef>, file: Obj) -> JavaResult<Ref> {
+fn load_library_file(vm: &Vm, caller: Option<ClassRef>, file: Obj) -> JavaResult<Null> {
     load_library(vm, caller, vm.get(&file, "path")?)
 }
 

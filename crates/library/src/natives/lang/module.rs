@@ -1,6 +1,6 @@
 //! `Module`, and the boot loader's packages.
 
-use cortado_runtime::{ClassRef, JavaResult, Obj, Ref, Vm};
+use cortado_runtime::{ClassRef, JavaResult, Obj, Unused, Vm};
 
 use crate::loading;
 use crate::modules::access::{Audience, Relations};
@@ -30,7 +30,7 @@ fn define_module(
     object: Obj,
     is_open: bool,
     version: Option<String>,
-    _: Ref,
+    _: Unused,
     packages: Obj,
 ) -> JavaResult<()> {
     let loader = loading::loader_of(vm, vm.get::<Option<Obj>>(&object, "loader")?.as_ref())?;

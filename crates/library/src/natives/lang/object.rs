@@ -3,22 +3,22 @@
 use std::time::Duration;
 
 use cortado_classfile::Primitive;
-use cortado_runtime::{ClassRef, JavaResult, Obj, Ref, Vm};
+use cortado_runtime::{JavaResult, Obj, Ref, Still, Vm};
 
 use crate::natives::table::{natives, no};
 use crate::threads::{self, Status};
 
 natives! {
     "java/lang/Object" {
-        "getClass" => |_: &Vm, object: Ref| ClassRef::of(object),
-        "hashCode" => Vm::identity_hash_of,
+        "getClass" => |_: &Vm, object: Obj| object.class(),
+        leaf "hashCode" => |still: Still<'_>, object: Ref| still.identity_hash(object),
         "clone" => |vm: &Vm, object: Obj| vm.clone_object(&object),
         "notify" => |vm: &Vm, object: Obj| vm.notify(&object, false),
         "notifyAll" => |vm: &Vm, object: Obj| vm.notify(&object, true),
         "wait" | "wait0" => wait,
     }
     "java/lang/String" {
-        "intern" => Vm::intern,
+        leaf "intern" => |still: Still<'_>, string: Ref| still.intern(string),
         "getBytes" => |vm: &Vm, text: String| vm.new_primitive_array(Primitive::Byte, text.as_bytes()),
     }
     "java/lang/StringUTF16" {

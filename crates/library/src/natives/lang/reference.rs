@@ -1,20 +1,20 @@
 //! Soft, weak and phantom references. The collector clears them, and the library's own thread puts them in their queues.
 
-use cortado_runtime::{JavaResult, Obj, Ref, Vm};
+use cortado_runtime::{JavaResult, Null, Obj, Ref, Still, Vm};
 
 use crate::natives::table::{natives, no};
 use crate::threads;
 
 natives! {
     "java/lang/ref/Reference" {
-        "refersTo0" => refers_to,
+        leaf "refersTo0" => refers_to,
         "clear0" => clear,
         "hasReferencePendingList" => has_pending,
         "waitForReferencePendingList" => wait_for_pending,
         "getAndClearReferencePendingList" => take_pending,
     }
     "java/lang/ref/PhantomReference" {
-        "refersTo0" => refers_to,
+        leaf "refersTo0" => refers_to,
         "clear0" => clear,
     }
     "java/lang/ref/Finalizer" {
@@ -22,12 +22,12 @@ natives! {
     }
 }
 
-fn refers_to(vm: &Vm, reference: Obj, object: Ref) -> JavaResult<bool> {
-    Ok(vm.get::<Ref>(&reference, "referent")? == object)
+fn refers_to(still: Still<'_>, reference: Ref, object: Ref) -> bool {
+    still.referent(reference) == Some(object)
 }
 
 fn clear(vm: &Vm, reference: Obj) -> JavaResult<()> {
-    vm.set(&reference, "referent", Ref::NULL)
+    vm.set(&reference, "referent", Null)
 }
 
 fn has_pending(vm: &Vm) -> bool {

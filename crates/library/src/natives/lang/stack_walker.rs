@@ -6,7 +6,7 @@ use std::vec;
 
 use cortado_classfile::MethodFlags;
 use cortado_runtime::exceptions::Frame;
-use cortado_runtime::{ClassRef, JavaResult, Obj, Ref, Value, Vm};
+use cortado_runtime::{ClassRef, JavaResult, Obj, Unused, Value, Vm};
 use rustc_hash::FxHashMap;
 
 use crate::natives::table::{natives, yes};
@@ -28,16 +28,16 @@ natives! {
         "callStackWalk(JIII" => |vm: &Vm, walker, mode, _: i32, count: i32, start: i32, buffer| {
             walk(vm, walker, mode, start..start + count, buffer)
         },
-        "callStackWalk(JIL" => |vm: &Vm, walker, mode, _: i32, _: Ref, _: Ref, count: i32, start: i32, buffer| {
+        "callStackWalk(JIL" => |vm: &Vm, walker, mode, _: i32, _: Unused, _: Unused, count: i32, start: i32, buffer| {
             walk(vm, walker, mode, start..start + count, buffer)
         },
-        "callStackWalk(IIL" => |vm: &Vm, walker, mode: i32, _: i32, _: Ref, _: Ref, end: i32, start: i32, buffer| {
+        "callStackWalk(IIL" => |vm: &Vm, walker, mode: i32, _: i32, _: Unused, _: Unused, end: i32, start: i32, buffer| {
             walk(vm, walker, mode.into(), start..end, buffer)
         },
-        "fetchStackFrames(JJ" => |vm: &Vm, _: Ref, _: i64, walk, count: i32, start: i32, buffer: Obj| {
+        "fetchStackFrames(JJ" => |vm: &Vm, _: Unused, _: i64, walk, count: i32, start: i32, buffer: Obj| {
             fill(vm, walk, start..start + count, &buffer).map(|filled| start + filled)
         },
-        "fetchStackFrames(IJ" => |vm: &Vm, _: Ref, _: i32, walk, _: i32, end: i32, start: i32, buffer: Obj| {
+        "fetchStackFrames(IJ" => |vm: &Vm, _: Unused, _: i32, walk, _: i32, end: i32, start: i32, buffer: Obj| {
             fill(vm, walk, start..end, &buffer)
         },
     }

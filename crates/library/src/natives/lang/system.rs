@@ -2,7 +2,8 @@
 
 use std::time::{Duration, SystemTime};
 
-use cortado_runtime::{Obj, Vm};
+use cortado_runtime::natives::COPY_ARRAY;
+use cortado_runtime::{Obj, Ref, Still, Vm};
 
 use crate::natives::table::natives;
 
@@ -10,8 +11,8 @@ const SYSTEM: &str = "java/lang/System";
 
 natives! {
     "java/lang/System" {
-        "arraycopy" => Vm::copy_array,
-        "identityHashCode" => Vm::identity_hash_of,
+        raw "arraycopy" => COPY_ARRAY,
+        leaf "identityHashCode" => |still: Still<'_>, object: Ref| still.identity_hash(object),
         "currentTimeMillis" => |_: &Vm| since_epoch().as_millis() as i64,
         "nanoTime" => nano_time,
         "setIn0" => |vm: &Vm, stream: Option<Obj>| vm.set_static(SYSTEM, "in", stream),

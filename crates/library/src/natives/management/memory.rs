@@ -3,7 +3,7 @@
 use std::cell::{Cell, OnceCell};
 
 use cortado_heap::Statistics;
-use cortado_runtime::{JavaResult, Obj, Ref, Vm};
+use cortado_runtime::{JavaResult, Null, Obj, Unused, Vm};
 
 use crate::natives::table::{natives, null};
 use crate::state::LibraryState;
@@ -16,7 +16,7 @@ natives! {
     "sun/management/MemoryImpl" | "sun/management/MemoryManagerImpl" | "sun/management/MemoryPoolImpl" {
         "getMemoryPools0" => pools,
         "getMemoryManagers0" => managers,
-        "getMemoryUsage0" => |vm: &Vm, _: Ref, of_heap: bool| {
+        "getMemoryUsage0" => |vm: &Vm, _: Unused, of_heap: bool| {
             if of_heap { heap_usage(vm) } else { usage(vm, [UNDEFINED, 0, 0, UNDEFINED]) }
         },
         "getUsage0" => heap_usage,
@@ -57,7 +57,7 @@ fn pools(vm: &Vm) -> JavaResult<Obj> {
 fn managers(vm: &Vm) -> JavaResult<Obj> {
     only_bean(vm, &vm.part::<Beans>().collector, "java/lang/management/MemoryManagerMXBean", || {
         let descriptor = "(Ljava/lang/String;Ljava/lang/String;)Ljava/lang/management/GarbageCollectorMXBean;";
-        vm.call_static(HELPER, "createGarbageCollector", descriptor, &[&"Cortado", &Ref::NULL])
+        vm.call_static(HELPER, "createGarbageCollector", descriptor, &[&"Cortado", &Null])
     })
 }
 

@@ -1,7 +1,7 @@
 //! Threads: how many there are, where they are, and what they have used.
 
 use cortado_runtime::threads::Usage;
-use cortado_runtime::{JavaResult, Obj, Ref, Vm};
+use cortado_runtime::{JavaResult, Null, Obj, Vm};
 
 use crate::natives::table::{natives, nothing};
 use crate::{stack, threads};
@@ -67,7 +67,7 @@ fn info(vm: &Vm, object: Option<Obj>, depth: i32) -> JavaResult<Option<Obj>> {
     let Some(thread) = threads::thread_of(vm, &object)? else { return Ok(None) };
     let trace = stack::trace_of(vm, &thread, usize::try_from(depth).unwrap_or(usize::MAX))?;
     let descriptor = "(Ljava/lang/Thread;ILjava/lang/Object;Ljava/lang/Thread;JJJJ[Ljava/lang/StackTraceElement;)V";
-    let (status, none) = (threads::status_of(vm, &object)?, &Ref::NULL);
+    let (status, none) = (threads::status_of(vm, &object)?, &Null);
     let arguments = [
         &object as _,
         &status as _,

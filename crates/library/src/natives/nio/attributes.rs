@@ -147,12 +147,12 @@ fn set_times_at(vm: &Vm, directory: Fd, path: NativePath, read: i64, written: i6
 }
 
 /// With no room, this and `list_extended` say how much they need.
-fn read_extended(vm: &Vm, fd: Fd, name: NativePath, value: Address, room: i32) -> JavaResult<i32> {
-    Ok(fs::fgetxattr(fd, &*name, value.bytes(room)).or_unix(vm)? as i32)
+fn read_extended(vm: &Vm, fd: Fd, name: NativePath, mut value: Address, room: i32) -> JavaResult<i32> {
+    Ok(fs::fgetxattr(fd, &*name, value.room(room)).or_unix(vm)? as i32)
 }
 
-fn list_extended(vm: &Vm, fd: Fd, names: Address, room: i32) -> JavaResult<i32> {
-    Ok(fs::flistxattr(fd, names.bytes(room)).or_unix(vm)? as i32)
+fn list_extended(vm: &Vm, fd: Fd, mut names: Address, room: i32) -> JavaResult<i32> {
+    Ok(fs::flistxattr(fd, names.room(room)).or_unix(vm)? as i32)
 }
 
 fn write_extended(vm: &Vm, fd: Fd, name: NativePath, value: Address, length: i32) -> JavaResult<()> {

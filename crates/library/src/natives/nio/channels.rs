@@ -95,12 +95,12 @@ fn read_or_status(vm: &Vm, result: Result<usize, Errno>) -> JavaResult<i32> {
     if result == Ok(0) { Ok(END_OF_FILE) } else { count_or_status(vm, result) }
 }
 
-fn read(vm: &Vm, Descriptor(fd): Descriptor, buffer: Address, length: i32) -> JavaResult<i32> {
-    read_or_status(vm, waiting::until_readable(vm, fd).and_then(|()| io::read(fd, buffer.bytes(length))))
+fn read(vm: &Vm, Descriptor(fd): Descriptor, mut buffer: Address, length: i32) -> JavaResult<i32> {
+    read_or_status(vm, waiting::until_readable(vm, fd).and_then(|()| io::read(fd, buffer.room(length))))
 }
 
-fn read_at(vm: &Vm, Descriptor(fd): Descriptor, buffer: Address, length: i32, position: i64) -> JavaResult<i32> {
-    read_or_status(vm, io::pread(fd, buffer.bytes(length), position as u64))
+fn read_at(vm: &Vm, Descriptor(fd): Descriptor, mut buffer: Address, length: i32, position: i64) -> JavaResult<i32> {
+    read_or_status(vm, io::pread(fd, buffer.room(length), position as u64))
 }
 
 fn read_scattering(vm: &Vm, Descriptor(fd): Descriptor, buffers: Address, count: i32) -> JavaResult<i64> {
@@ -126,7 +126,8 @@ fn write_gathering(vm: &Vm, Descriptor(fd): Descriptor, buffers: Address, count:
         let trimmed = |buffer: &libc::iovec| {
             let length = buffer.iov_len.min(allowed);
             allowed -= length;
-            std::io::IoSlice::new(Address(buffer.iov_base.addr()).bytes(length as i32))
+            // SAFETY: each `iovec` describes a buffer of the class library's, and none has a null address.
+            std::io::IoSlice::new(unsafe { std::slice::from_raw_parts(buffer.iov_base.cast(), length) })
         };
         io::writev(fd, &Vec::from_iter(buffers.iter().map(trimmed)))
     };

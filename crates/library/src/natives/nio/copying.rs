@@ -41,7 +41,7 @@ const STEP: usize = 1 << 30;
 const BYTES_PER_TURN: usize = 1 << 20;
 
 fn copy(vm: &Vm, to: Fd, from: Fd, cancel: Address) -> JavaResult<()> {
-    let is_cancelled = || cancel.0 != 0 && cancel.bytes(4) != [0; 4];
+    let is_cancelled = || !cancel.is_null() && cancel.bytes(4) != [0; 4];
     let step = || fs::sendfile(to, from, None, BYTES_PER_TURN).or_else(|_| copy_through_memory(to, from));
     while retry_on_intr(step).or_unix(vm)? > 0 {
         vm.safepoint();

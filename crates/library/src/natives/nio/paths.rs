@@ -67,8 +67,8 @@ fn open_at(vm: &Vm, directory: Fd, path: NativePath, flags: i32, permissions: i3
     fs::openat(directory, &*path, flags, mode(permissions)).map(OwnedFd::into_raw_fd).or_unix(vm)
 }
 
-fn read(vm: &Vm, fd: Fd, buffer: Address, length: i32) -> JavaResult<i32> {
-    Ok(retry_on_intr(|| io::read(fd, buffer.bytes(length))).or_unix(vm)? as i32)
+fn read(vm: &Vm, fd: Fd, mut buffer: Address, length: i32) -> JavaResult<i32> {
+    Ok(retry_on_intr(|| io::read(fd, buffer.room(length))).or_unix(vm)? as i32)
 }
 
 fn write(vm: &Vm, fd: Fd, buffer: Address, length: i32) -> JavaResult<i32> {

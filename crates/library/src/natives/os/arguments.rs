@@ -10,7 +10,7 @@ use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::Path;
 use std::ptr::NonNull;
 
-use cortado_classfile::{Kind, Primitive};
+use cortado_classfile::Primitive;
 use cortado_runtime::{FromJava, JavaResult, Obj, ToJava, Value, Vm};
 use rustix::io::Errno;
 
@@ -55,10 +55,10 @@ impl AsFd for Fd {
 }
 
 impl FromJava for Fd {
-    const KIND: Option<Kind> = Some(Kind::Int);
+    type Held = i32;
 
-    fn from_word(vm: &Vm, word: u64) -> JavaResult<Self> {
-        i32::from_word(vm, word).map(Self)
+    fn from_java(_: &Vm, number: i32) -> JavaResult<Self> {
+        Ok(Self(number))
     }
 }
 
@@ -67,35 +67,49 @@ impl FromJava for Fd {
 pub struct Descriptor(pub Fd);
 
 impl FromJava for Descriptor {
-    fn from_word(vm: &Vm, word: u64) -> JavaResult<Self> {
-        vm.get(&Obj::from_word(vm, word)?, "fd").map(Self)
+    type Held = Option<Obj>;
+
+    fn from_java(vm: &Vm, descriptor: Option<Obj>) -> JavaResult<Self> {
+        vm.get(&Obj::from_java(vm, descriptor)?, "fd").map(Self)
     }
 }
 
 /// Memory outside the heap, from a `long`.
 #[derive(Clone, Copy)]
-pub struct Address(pub usize);
+pub struct Address(usize);
 
 impl Address {
     pub fn pointer<T>(self) -> *mut T {
         std::ptr::with_exposed_provenance_mut(self.0)
     }
 
-    /// `length` is the one that Java passed with the address.
-    pub fn bytes<'call>(self, length: i32) -> &'call mut [u8] {
-        if length <= 0 {
-            return &mut [];
-        }
-        // SAFETY: the class library owns this much memory here.
-        unsafe { std::slice::from_raw_parts_mut(self.pointer(), length as usize) }
+    pub fn is_null(self) -> bool {
+        self.0 == 0
+    }
+
+    /// `offset` is one that Java passed with the address.
+    pub fn plus(self, offset: i32) -> Self {
+        Self(self.0.wrapping_add_signed(offset as isize))
+    }
+
+    /// `length` is the one that Java passed with the address. The memory may be a read-only mapping.
+    pub fn bytes(&self, length: i32) -> &[u8] {
+        // SAFETY: an `Address` is made only from an argument, and the class library owns this much memory there.
+        if length > 0 { unsafe { std::slice::from_raw_parts(self.pointer(), length as usize) } } else { &[] }
+    }
+
+    /// Like [`Address::bytes`], for a buffer that Java wants filled.
+    pub fn room(&mut self, length: i32) -> &mut [u8] {
+        // SAFETY: as for `bytes`, and no other Java thread runs during a system call on this one.
+        if length > 0 { unsafe { std::slice::from_raw_parts_mut(self.pointer(), length as usize) } } else { &mut [] }
     }
 }
 
 impl FromJava for Address {
-    const KIND: Option<Kind> = Some(Kind::Long);
+    type Held = i64;
 
-    fn from_word(_: &Vm, word: u64) -> JavaResult<Self> {
-        Ok(Self(word as usize))
+    fn from_java(_: &Vm, address: i64) -> JavaResult<Self> {
+        Ok(Self(address as usize))
     }
 }
 
@@ -111,11 +125,11 @@ impl Deref for NativePath {
 }
 
 impl FromJava for NativePath {
-    const KIND: Option<Kind> = Some(Kind::Long);
+    type Held = i64;
 
-    fn from_word(vm: &Vm, word: u64) -> JavaResult<Self> {
+    fn from_java(vm: &Vm, address: i64) -> JavaResult<Self> {
         // SAFETY: the class library has put a terminated string there.
-        Ok(Self(unsafe { CStr::from_ptr(Address::from_word(vm, word)?.pointer()) }.to_owned()))
+        Ok(Self(unsafe { CStr::from_ptr(Address::from_java(vm, address)?.pointer()) }.to_owned()))
     }
 }
 
@@ -150,10 +164,10 @@ impl<T> DerefMut for Boxed<T> {
 }
 
 impl<T> FromJava for Boxed<T> {
-    const KIND: Option<Kind> = Some(Kind::Long);
+    type Held = i64;
 
-    fn from_word(vm: &Vm, word: u64) -> JavaResult<Self> {
-        let pointer = NonNull::new(Address::from_word(vm, word)?.pointer());
+    fn from_java(vm: &Vm, address: i64) -> JavaResult<Self> {
+        let pointer = NonNull::new(Address::from_java(vm, address)?.pointer());
         pointer.map(Self).ok_or_else(|| vm.throw("java/lang/NullPointerException", "the resource is closed"))
     }
 }

@@ -24,7 +24,7 @@ natives! {
     }
     "java/lang/ProcessImpl" {
         "init" => nothing,
-        raw "forkAndExec" => start,
+        variadic "forkAndExec" => start,
     }
 }
 
@@ -43,9 +43,9 @@ struct Launch {
     merges_errors: bool,
 }
 
-fn start(vm: &Vm, method: MethodRef, words: &[u64]) -> JavaResult<u64> {
+fn start(vm: &Vm, _: MethodRef, values: &[Value]) -> JavaResult<Value> {
     use Value::{Int, Object};
-    let values = vm.argument_values(method, words);
+
     let [
         _,
         _,
@@ -58,7 +58,7 @@ fn start(vm: &Vm, method: MethodRef, words: &[u64]) -> JavaResult<u64> {
         Object(directory),
         Object(Some(fds)),
         Int(merges_errors),
-    ] = &values[..]
+    ] = values
     else {
         return Err(vm.throw("java/lang/NullPointerException", "the child's standard streams"));
     };
@@ -70,7 +70,7 @@ fn start(vm: &Vm, method: MethodRef, words: &[u64]) -> JavaResult<u64> {
         directory: first_string(directory).map(PathBuf::from),
         merges_errors: *merges_errors != 0,
     };
-    fds.with_elements(|fds| launch.start(fds)).map(u64::from).map_err(|error| {
+    fds.with_elements(|fds| launch.start(fds)).map(|id| Int(id.cast_signed())).map_err(|error| {
         let (number, text) = (error.errno().raw_os_error(), error_text(error.errno()));
         match vm.release() {
             ..21 => io_exception(vm, format!("error={number}, {text}")),

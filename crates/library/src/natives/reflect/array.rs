@@ -13,9 +13,9 @@ natives! {
         "multiNewArray" => new_multi_array,
         "get" => get,
         "set" => set,
-        raw "getBoolean" | "getByte" | "getChar" | "getShort" | "getInt" | "getLong" | "getFloat" | "getDouble"
+        variadic "getBoolean" | "getByte" | "getChar" | "getShort" | "getInt" | "getLong" | "getFloat" | "getDouble"
             => get_primitive,
-        raw "setBoolean" | "setByte" | "setChar" | "setShort" | "setInt" | "setLong" | "setFloat" | "setDouble"
+        variadic "setBoolean" | "setByte" | "setChar" | "setShort" | "setInt" | "setLong" | "setFloat" | "setDouble"
             => set_primitive,
     }
 }
@@ -71,24 +71,25 @@ fn set(vm: &Vm, array: Obj, index: i32, object: Option<Obj>) -> JavaResult<()> {
 }
 
 /// The array, its type of element and the index that a typed `get` or `set` starts with.
-fn primitive_place(vm: &Vm, words: &[u64]) -> JavaResult<(Obj, Primitive, usize)> {
-    let array = vm.non_null(cortado_runtime::Ref::from_raw(words[0] as u32))?;
+fn primitive_place(vm: &Vm, arguments: &[Value]) -> JavaResult<(Obj, Primitive, usize)> {
+    let array: Obj = arguments[0].to(vm)?;
     let primitive = component_of(vm, &array)?.primitive;
     let primitive = primitive.ok_or_else(|| illegal(vm, Some("Argument is not an array of primitive type")))?;
-    let index = checked_index(vm, &array, words[1] as i32)?;
+    let index = checked_index(vm, &array, arguments[1].to(vm)?)?;
     Ok((array, primitive, index))
 }
 
-fn get_primitive(vm: &Vm, method: MethodRef, words: &[u64]) -> JavaResult<u64> {
-    let (array, stored, index) = primitive_place(vm, words)?;
+fn get_primitive(vm: &Vm, method: MethodRef, arguments: &[Value]) -> JavaResult<Value> {
+    let (array, stored, index) = primitive_place(vm, arguments)?;
     let wanted = method.method_type().result().and_then(FieldType::primitive);
-    let value = wanted.and_then(|wanted| boxing::widened(stored, vm.element_value(&array, index), wanted));
-    value.map(|value| value.word()).ok_or_else(|| mismatch(vm))
+    wanted
+        .and_then(|wanted| boxing::widened(stored, vm.element_value(&array, index), wanted))
+        .ok_or_else(|| mismatch(vm))
 }
 
-fn set_primitive(vm: &Vm, method: MethodRef, words: &[u64]) -> JavaResult<u64> {
-    let (array, stored, index) = primitive_place(vm, words)?;
+fn set_primitive(vm: &Vm, method: MethodRef, arguments: &[Value]) -> JavaResult<Value> {
+    let (array, stored, index) = primitive_place(vm, arguments)?;
     let given = method.method_type().parameters().last().and_then(FieldType::primitive);
-    let widened = |given: Primitive| boxing::widened(given, Value::from_word(vm, Some(given.kind()), words[2]), stored);
-    vm.set_element(&array, index, given.and_then(widened).ok_or_else(|| mismatch(vm))?).map(|()| 0)
+    let widened = given.and_then(|given| boxing::widened(given, arguments[2].clone(), stored));
+    vm.set_element(&array, index, widened.ok_or_else(|| mismatch(vm))?).map(|()| Value::Void)
 }

@@ -1,6 +1,6 @@
 //! `Method.invoke`, `Constructor.newInstance`, and who is calling.
 
-use cortado_runtime::{ClassRef, JavaResult, MethodRef, Obj, Thrown, Value, Vm};
+use cortado_runtime::{ClassRef, FromJava, JavaResult, MethodRef, Obj, Thrown, Value, Vm};
 
 use super::{boxing, members};
 use crate::natives::table::natives;
@@ -41,7 +41,7 @@ fn invoke(vm: &Vm, reflected: Obj, receiver: Option<Obj>, arguments: Option<Obj>
         vm.initialise(method.class)?;
         None
     } else {
-        let receiver = vm.non_null(receiver.map(|receiver| receiver.raw()).unwrap_or_default())?;
+        let receiver = Obj::from_java(vm, receiver)?;
         if !receiver.is_instance_of(method.class) {
             return Err(wrong_receiver(vm, receiver.class(), method));
         }

@@ -1,7 +1,7 @@
 //! The view of a constant pool through which the library parses annotations.
 
 use cortado_classfile::{Constant, mutf8};
-use cortado_runtime::{ClassRef, JavaResult, Obj, Ref, Thrown, Vm};
+use cortado_runtime::{ClassRef, JavaResult, Obj, Thrown, Unused, Vm};
 
 use crate::natives::table::natives;
 
@@ -10,21 +10,21 @@ natives! {
         "getConstantPool" => constant_pool,
     }
     "jdk/internal/reflect/ConstantPool" {
-        "getSize0" => |_: &Vm, _: Ref, class: ClassRef| class.class_file().pool().count(),
+        "getSize0" => |_: &Vm, _: Unused, class: ClassRef| class.class_file().pool().count(),
         "getUTF8At0" => text,
-        "getIntAt0" => |vm: &Vm, _: Ref, class, index| match constant(class, index) {
+        "getIntAt0" => |vm: &Vm, _: Unused, class, index| match constant(class, index) {
             Some(Constant::Int(value)) => Ok(value),
             _ => Err(wrong_type(vm)),
         },
-        "getLongAt0" => |vm: &Vm, _: Ref, class, index| match constant(class, index) {
+        "getLongAt0" => |vm: &Vm, _: Unused, class, index| match constant(class, index) {
             Some(Constant::Long(value)) => Ok(value),
             _ => Err(wrong_type(vm)),
         },
-        "getFloatAt0" => |vm: &Vm, _: Ref, class, index| match constant(class, index) {
+        "getFloatAt0" => |vm: &Vm, _: Unused, class, index| match constant(class, index) {
             Some(Constant::Float(value)) => Ok(value),
             _ => Err(wrong_type(vm)),
         },
-        "getDoubleAt0" => |vm: &Vm, _: Ref, class, index| match constant(class, index) {
+        "getDoubleAt0" => |vm: &Vm, _: Unused, class, index| match constant(class, index) {
             Some(Constant::Double(value)) => Ok(value),
             _ => Err(wrong_type(vm)),
         },
@@ -48,7 +48,7 @@ fn constant(class: ClassRef, index: i32) -> Option<Constant<'static>> {
     class.class_file().pool().constant(index.try_into().ok()?).ok()
 }
 
-fn text(vm: &Vm, _: Ref, class: ClassRef, index: i32) -> JavaResult<Obj> {
+fn text(vm: &Vm, _: Unused, class: ClassRef, index: i32) -> JavaResult<Obj> {
     let bytes = index.try_into().ok().and_then(|index| class.class_file().pool().raw_utf8(index).ok());
     vm.string_from_units(mutf8::decode(bytes.ok_or_else(|| wrong_type(vm))?))
 }

@@ -1,6 +1,6 @@
 //! `Field`, `Method`, `Constructor` and their kin. The `slot` of each is its place in the class file.
 
-use cortado_classfile::{self as classfile, Attributes, FieldType, FormatError, MethodFlags, Primitive};
+use cortado_classfile::{self as classfile, Attributes, FieldType, MethodFlags, Primitive};
 use cortado_runtime::{ClassRef, FieldRef, JavaResult, MethodRef, Obj, Vm};
 
 use crate::linkers;
@@ -35,10 +35,6 @@ natives! {
     }
 }
 
-pub(crate) fn well_formed<T>(vm: &Vm, class: ClassRef, read: Result<T, FormatError>) -> JavaResult<T> {
-    read.map_err(|error| vm.throw(error.java_class(), format!("{error} in class file {}", class.name)))
-}
-
 /// The data of an attribute as a `byte[]`, for the library to parse.
 pub(crate) fn bytes_of(vm: &Vm, attributes: Attributes<'_>, name: &str) -> JavaResult<Option<Obj>> {
     attributes.get(name).map(|data| vm.new_primitive_array(Primitive::Byte, data)).transpose()
@@ -62,13 +58,13 @@ fn declaration(field: FieldRef) -> classfile::Field<'static> {
 fn new_member(vm: &Vm, kind: &str, class: ClassRef, attributes: Attributes<'_>) -> JavaResult<Obj> {
     let member = vm.new_instance(vm.boot_class(kind)?)?;
     vm.set(&member, "clazz", class)?;
-    vm.set(&member, "signature", well_formed(vm, class, attributes.signature())?)?;
+    vm.set(&member, "signature", vm.well_formed(class, attributes.signature())?)?;
     vm.set(&member, "annotations", bytes_of(vm, attributes, ANNOTATIONS)?)?;
     Ok(member)
 }
 
-fn load_type(vm: &Vm, from: ClassRef, descriptor: &str) -> JavaResult<ClassRef> {
-    vm.load_type(from.loader, Some(well_formed(vm, from, FieldType::parse(descriptor))?))
+pub(crate) fn load_type(vm: &Vm, from: ClassRef, descriptor: &str) -> JavaResult<ClassRef> {
+    vm.load_type(from.loader, Some(vm.well_formed(from, FieldType::parse(descriptor))?))
 }
 
 pub(crate) fn new_field(vm: &Vm, field: FieldRef) -> JavaResult<Obj> {
@@ -85,10 +81,10 @@ pub(crate) fn new_field(vm: &Vm, field: FieldRef) -> JavaResult<Obj> {
 /// A `Method` or a `Constructor`.
 pub(crate) fn new_executable(vm: &Vm, class: ClassRef, method: classfile::Method<'_>) -> JavaResult<Obj> {
     let (attributes, is_constructor) = (method.attributes(), method.name() == "<init>");
-    let method_type = well_formed(vm, class, method.method_type())?;
+    let method_type = vm.well_formed(class, method.method_type())?;
     let object = new_member(vm, if is_constructor { CONSTRUCTOR } else { METHOD }, class, attributes)?;
     let parameters = vm.load_parameter_types(class.loader, method_type)?;
-    let exceptions = well_formed(vm, class, attributes.exceptions())?;
+    let exceptions = vm.well_formed(class, attributes.exceptions())?;
     let exceptions = exceptions.into_iter().map(|name| vm.load_class(class.loader, name));
     vm.set(&object, "slot", method.index() as i32)?;
     vm.set(&object, "modifiers", i32::from(method.flags().bits()))?;
@@ -135,7 +131,7 @@ fn record_components(vm: &Vm, class: ClassRef) -> JavaResult<Option<Obj>> {
         vm.set(&object, "typeAnnotations", bytes_of(vm, component.attributes, TYPE_ANNOTATIONS)?)?;
         Ok(object)
     };
-    let components = well_formed(vm, class, file.attributes().record_components())?;
+    let components = vm.well_formed(class, file.attributes().record_components())?;
     components.map(|list| vm.new_array_of(vm.boot_class(kind)?, list.into_iter().map(new_component))).transpose()
 }
 

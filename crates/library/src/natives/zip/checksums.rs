@@ -45,5 +45,5 @@ fn of_array<C: Checksum>(vm: &Vm, sum: i32, array: Obj, offset: i32, length: i32
 }
 
 fn of_buffer<C: Checksum>(_: &Vm, sum: i32, buffer: Address, offset: i32, length: i32) -> i32 {
-    C::UPDATE(sum as u32, Address(buffer.0 + offset as usize).bytes(length)) as i32
+    C::UPDATE(sum as u32, buffer.plus(offset).bytes(length)) as i32
 }

@@ -1,7 +1,8 @@
 //! `Inflater` and `Deflater`. Each has a native for every pairing of an array or a direct buffer as input and output.
 
-use cortado_classfile::Kind;
-use cortado_runtime::{FromJava, JavaResult, MethodRef, Obj, Thrown, Vm};
+use std::ops::Range;
+
+use cortado_runtime::{JavaResult, MethodRef, Obj, Thrown, Value, Vm};
 use libz_sys::{Z_BUF_ERROR, Z_DATA_ERROR, Z_MEM_ERROR, Z_NEED_DICT, Z_OK, Z_STREAM_END};
 
 use super::zlib::{Action, Progress, Stream};
@@ -11,13 +12,13 @@ use crate::natives::table::natives;
 natives! {
     "java/util/zip/Inflater" {
         "init" => |vm: &Vm, bare: bool| hand_over(vm, Stream::inflater(bare)),
-        raw "inflateBytesBytes" | "inflateBytesBuffer" | "inflateBufferBytes" | "inflateBufferBuffer" => inflate,
+        variadic "inflateBytesBytes" | "inflateBytesBuffer" | "inflateBufferBytes" | "inflateBufferBuffer" => inflate,
     }
     "java/util/zip/Deflater" {
         "init" => |vm: &Vm, level: i32, strategy: i32, bare: bool| {
             hand_over(vm, Stream::deflater(level, strategy, bare))
         },
-        raw "deflateBytesBytes" | "deflateBytesBuffer" | "deflateBufferBytes" | "deflateBufferBuffer" => deflate,
+        variadic "deflateBytesBytes" | "deflateBytesBuffer" | "deflateBufferBytes" | "deflateBufferBuffer" => deflate,
     }
     "java/util/zip/Inflater" | "java/util/zip/Deflater" {
         "setDictionary" => set_dictionary_from_array,
@@ -45,6 +46,7 @@ fn set_dictionary_from_array(
     length: i32,
 ) -> JavaResult<()> {
     let range = byte_range(vm, &array, offset, length)?;
+    let stream = &mut *stream;
     let code = array.with_elements(|bytes: &mut [u8]| stream.set_dictionary(&bytes[range]));
     if code == Z_OK { Ok(()) } else { Err(failure(vm, code, stream.message())) }
 }
@@ -54,44 +56,52 @@ fn set_dictionary_from_buffer(vm: &Vm, mut stream: Boxed<Stream>, buffer: Addres
     if code == Z_OK { Ok(()) } else { Err(failure(vm, code, stream.message())) }
 }
 
-/// The arguments of a native, read one after another.
-struct Arguments<'a, Kinds: Iterator> {
-    vm: &'a Vm,
-    kinds: std::iter::Peekable<Kinds>,
-    words: &'a [u64],
+/// The input or the output of a call.
+enum Buffer {
+    Array(Obj, Range<usize>),
+    Direct(Address, i32),
 }
 
-impl<Kinds: Iterator<Item = Kind>> Arguments<'_, Kinds> {
-    fn next<T: FromJava>(&mut self) -> JavaResult<T> {
-        let kind = self.kinds.next();
-        assert_eq!(kind, T::KIND);
-        let (word, rest) = self.words.split_at(kind.map_or(0, Kind::words).into());
-        self.words = rest;
-        T::from_word(self.vm, word[0])
+impl Buffer {
+    /// Reads an array, an offset and a length, or an address and a length. Returns the arguments after those.
+    fn take<'a>(vm: &Vm, arguments: &'a [Value]) -> JavaResult<(Self, &'a [Value])> {
+        if let [address @ Value::Long(_), length, rest @ ..] = arguments {
+            return Ok((Self::Direct(address.to(vm)?, length.to(vm)?), rest));
+        }
+        let array = arguments[0].to(vm)?;
+        let range = byte_range(vm, &array, arguments[1].to(vm)?, arguments[2].to(vm)?)?;
+        Ok((Self::Array(array, range), &arguments[3..]))
     }
 
-    /// An array, an offset and a length, or an address and a length. Good until something is allocated.
-    fn next_bytes(&mut self) -> JavaResult<*mut [u8]> {
-        if self.kinds.peek() == Some(&Kind::Long) {
-            return Ok(self.next::<Address>()?.bytes(self.next()?));
+    /// Where the bytes are now. Input and output may overlap, so neither can be a slice.
+    fn place(&self) -> *mut [u8] {
+        match *self {
+            Self::Array(ref array, ref range) => array.with_elements(|bytes: &mut [u8]| &raw mut bytes[range.clone()]),
+            Self::Direct(address, length) => {
+                std::ptr::slice_from_raw_parts_mut(address.pointer(), length.max(0) as usize)
+            }
         }
-        let array: Obj = self.next()?;
-        let range = byte_range(self.vm, &array, self.next()?, self.next()?)?;
-        Ok(array.with_elements(|bytes: &mut [u8]| &raw mut bytes[range]))
     }
+}
+
+/// It has no VM, so no array moves while zlib has its address.
+fn process(stream: &mut Stream, input: &Buffer, output: &Buffer, action: Action) -> Progress {
+    // SAFETY: each is a checked range of an array, or a direct buffer that the class library keeps alive.
+    unsafe { stream.process(input.place(), output.place(), action) }
 }
 
 /// The two counts and the two flags that the class library unpacks.
-fn pack(progress: &Progress, flag: bool) -> u64 {
+fn pack(progress: &Progress, flag: bool) -> Value {
     let finished = progress.code == Z_STREAM_END;
-    progress.read as u64 | (progress.written as u64) << 31 | u64::from(finished) << 62 | u64::from(flag) << 63
+    Value::Long(
+        progress.read as i64 | (progress.written as i64) << 31 | i64::from(finished) << 62 | i64::from(flag) << 63,
+    )
 }
 
-fn inflate(vm: &Vm, method: MethodRef, words: &[u64]) -> JavaResult<u64> {
-    let mut arguments = Arguments { vm, kinds: method.argument_kinds().peekable(), words };
-    let (inflater, mut stream): (Obj, Boxed<Stream>) = (arguments.next()?, arguments.next()?);
-    // SAFETY: both were just checked, and nothing has been allocated since.
-    let progress = unsafe { stream.process(arguments.next_bytes()?, arguments.next_bytes()?, Action::Inflate) };
+fn inflate(vm: &Vm, _: MethodRef, arguments: &[Value]) -> JavaResult<Value> {
+    let (inflater, mut stream): (Obj, Boxed<Stream>) = (arguments[0].to(vm)?, arguments[1].to(vm)?);
+    let (input, rest) = Buffer::take(vm, &arguments[2..])?;
+    let progress = process(&mut stream, &input, &Buffer::take(vm, rest)?.0, Action::Inflate);
     match progress.code {
         Z_OK | Z_STREAM_END | Z_NEED_DICT | Z_BUF_ERROR => Ok(pack(&progress, progress.code == Z_NEED_DICT)),
         Z_DATA_ERROR => {
@@ -103,19 +113,18 @@ fn inflate(vm: &Vm, method: MethodRef, words: &[u64]) -> JavaResult<u64> {
     }
 }
 
-fn deflate(vm: &Vm, method: MethodRef, words: &[u64]) -> JavaResult<u64> {
-    let mut arguments = Arguments { vm, kinds: method.argument_kinds().peekable(), words };
-    let (_, mut stream): (Obj, Boxed<Stream>) = (arguments.next()?, arguments.next()?);
-    let (input, output) = (arguments.next_bytes()?, arguments.next_bytes()?);
-    let (flush, settings): (i32, i32) = (arguments.next()?, arguments.next()?);
+fn deflate(vm: &Vm, _: MethodRef, arguments: &[Value]) -> JavaResult<Value> {
+    let mut stream: Boxed<Stream> = arguments[1].to(vm)?;
+    let (input, rest) = Buffer::take(vm, &arguments[2..])?;
+    let (output, rest) = Buffer::take(vm, rest)?;
+    let (flush, settings): (i32, i32) = (rest[0].to(vm)?, rest[1].to(vm)?);
     let configures = settings & 1 == 1;
     let action = if configures {
         Action::Configure { level: settings >> 3, strategy: settings >> 1 & 3 }
     } else {
         Action::Deflate { flush }
     };
-    // SAFETY: both were just checked, and nothing has been allocated since.
-    let progress = unsafe { stream.process(input, output, action) };
+    let progress = process(&mut stream, &input, &output, action);
     match progress.code {
         // With no room for what was pending, the settings have not changed yet.
         Z_OK | Z_STREAM_END | Z_BUF_ERROR => Ok(pack(&progress, configures && progress.code == Z_BUF_ERROR)),

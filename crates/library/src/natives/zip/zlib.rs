@@ -22,6 +22,9 @@ pub struct Stream {
     direction: Direction,
 }
 
+// SAFETY: zlib keeps no state outside the stream, and its pointers to buffers are set afresh for each call.
+unsafe impl Send for Stream {}
+
 /// What one call did. `code` is zlib's.
 pub struct Progress {
     pub code: c_int,

@@ -2,13 +2,13 @@
 
 use std::cell::OnceCell;
 
-use cortado_classfile::{self as classfile, Bci, FieldType, Instruction, InvokeKind, Kind};
+use cortado_classfile::{Bci, Instruction, InvokeKind};
 use cortado_ir::{Constant, TrapReason};
 use cortado_optimizer::{Body, Link, Receivers, Site};
 
 use super::Answers;
 use crate::classes::{self, Binding, Counter, SiteProfile, TypeProfile};
-use crate::{ClassRef, FieldRef, MethodRef, Tier, Value};
+use crate::{ClassRef, FieldRef, MethodRef, Tier};
 
 /// What the JIT keeps for each class.
 #[derive(Default)]
@@ -130,16 +130,7 @@ impl Answers<'_> {
     }
 
     fn pool_constant(&mut self, class: ClassRef, index: u16) -> Option<Constant> {
-        let declared = class.class_file().pool().constant(index).ok()?;
-        let value = match (self.vm.peek_constant(class, index)?, declared) {
-            (classes::Constant::Object(root), _) => Value::Object(self.vm.handle(root.get())),
-            (classes::Constant::Primitive(word), classfile::Constant::Dynamic(dynamic)) => {
-                let kind: Kind = FieldType::parse(dynamic.descriptor).ok()?.kind();
-                Value::from_word(self.vm, Some(kind), word)
-            }
-            (_, number) => classes::number(number)?,
-        };
-        self.constant(value)
+        self.constant(self.vm.peek_constant(class, index)?)
     }
 
     fn static_value(&mut self, field: FieldRef) -> Option<Constant> {

@@ -154,7 +154,7 @@ impl<'a> Answers<'a> {
             class: self.class(class),
             slot: root.address(),
             length: class.is_array().then(|| raw.array_length()),
-            mirror_of: vm.mirrored_class(raw).filter(|it| !it.is_primitive()).map(|mirrored| self.class(mirrored)),
+            mirror_of: vm.mirrored_class(object).filter(|it| !it.is_primitive()).map(|mirrored| self.class(mirrored)),
             text: is_shown.then(|| vm.string_text(object).chars().take(SHOWN_CHARS).collect::<String>().into()),
         };
         Some(self.symbols.add_object(info))
