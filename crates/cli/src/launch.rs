@@ -86,6 +86,13 @@ impl<'a> Launch<'a> {
         Ok(Self { invocation, jdk, program: suite.program, arguments, options })
     }
 
+    /// If the program is part of the JDK, as `javac` is, a pattern for the methods in and under its package.
+    pub fn methods_of_jdk_tool(&self) -> Option<String> {
+        let class = self.program.main_class.replace('.', "/");
+        self.jdk.as_ref()?.image().class(&class)?;
+        Some(format!("{}.*.*", class.rsplit_once('/')?.0.replace('/', ".")))
+    }
+
     pub fn start(self) -> Result<Session> {
         let Self { invocation, jdk, program, arguments, options } = self;
         let Program { main_class, class_path, manifest, .. } = program;

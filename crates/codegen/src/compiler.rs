@@ -7,7 +7,7 @@ use cranelift_codegen::settings::{self, Configurable};
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
 use target_lexicon::{Architecture, Triple};
 
-use crate::dump::{self, Dumps};
+use crate::dump::{self, Dumps, Listings};
 use crate::error::CompileError;
 use crate::lower::{Target, lower};
 use crate::machine_code::MachineCode;
@@ -53,13 +53,17 @@ impl Compiler {
         Ok(Self { isa: host_isa()?, target, context, builder_context })
     }
 
-    /// Compiles a graph that has been through the optimizer's last step. Listings are made only if `with_dumps` is set.
-    pub fn compile(&mut self, graph: &Graph, with_dumps: bool) -> Result<(MachineCode, Option<Dumps>), CompileError> {
+    /// Compiles a graph that has been through the optimizer's last step.
+    pub fn compile(
+        &mut self,
+        graph: &Graph,
+        listings: Option<Listings>,
+    ) -> Result<(MachineCode, Option<Dumps>), CompileError> {
         self.context.clear();
         let plan = Plan::new(graph);
         let builder = FunctionBuilder::new(&mut self.context.func, &mut self.builder_context);
         let lowered = lower(graph, &plan, &self.target, builder, self.isa.frontend_config());
-        let clif = with_dumps.then(|| self.context.func.display().to_string());
+        let clif = (listings == Some(Listings::All)).then(|| self.context.func.display().to_string());
         if let Err(error) = self.context.compile(&*self.isa, &mut ControlPlane::default()) {
             return Err(CompileError::Cranelift(cranelift_codegen::print_errors::pretty_error(
                 error.func,
@@ -69,7 +73,7 @@ impl Compiler {
         let compiled = self.context.take_compiled_code().expect("the compilation succeeded");
         let mut code = MachineCode::new(graph, &self.context.func, &compiled, lowered)?;
         tidy(&mut code);
-        let dumps = clif.map(|clif| dump::dumps(graph, &self.target, &clif, &code));
+        let dumps = listings.map(|_| dump::dumps(graph, &self.target, &clif.unwrap_or_default(), &code));
         Ok((code, dumps))
     }
 }

@@ -22,7 +22,7 @@ mod plan;
 mod tidy;
 
 pub use compiler::Compiler;
-pub use dump::{Dumps, Line, Listing};
+pub use dump::{Dumps, Line, Listing, Listings};
 pub use error::{CompileError, MAX_FRAME_SIZE};
 pub use lower::Target;
 pub use machine_code::MachineCode;

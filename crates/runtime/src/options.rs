@@ -1,5 +1,6 @@
 //! What a user can choose about a VM.
 
+pub use cortado_codegen::Listings;
 use std::fmt;
 
 /// A way of running a method, slowest first.
@@ -46,9 +47,10 @@ pub struct Stress {
 pub struct Inspect {
     /// `Class.method` patterns. A compilation of one of these keeps its graph and its remarks.
     pub methods: Vec<String>,
-    /// It also keeps its Cranelift IR and its assembly.
-    pub listings: bool,
-    /// It also keeps the graph after each step.
+    /// Only those of them that match this pattern too keep what follows.
+    pub detailed: String,
+    pub listings: Option<Listings>,
+    /// The graph after each step.
     pub steps: bool,
 }
 

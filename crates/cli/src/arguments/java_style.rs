@@ -42,6 +42,8 @@ const JAVA_OPTIONS: &[(&[&str], Meaning)] = &[
     (&["-ea", "-ea:*", "-enableassertions", "-enableassertions:*", "-esa", "-enablesystemassertions"], Assertions),
     (&["-da", "-da:*", "-disableassertions", "-disableassertions:*", "-dsa", "-disablesystemassertions"], Assertions),
     (&["-server", "-client", "-Xmixed", "-XX:+UseStringDeduplication"], Implied),
+    (&["--enable-native-access=*", "--sun-misc-unsafe-memory-access=*", "--illegal-access=*"], Ignored),
+    (&["--enable-preview"], Unsupported("Cortado refuses classes that use preview features")),
     (&["-XX:*", "-Xmn*", "-Xshare:*", "-Xverify:*", "-noverify", "-Xlog:*", "-Xrs", "-Xcomp"], Ignored),
     (&["-javaagent:*", "-agentlib:*", "-agentpath:*"], NO_AGENTS),
     (&["-p", "--module-path", "--module-path=*", "-m", "--module", "--module=*"], NO_MODULE_PATH),
@@ -97,7 +99,14 @@ fn translate(argument: OsString) -> Result<Option<OsString>> {
     };
     let row =
         JAVA_OPTIONS.iter().find_map(|(spellings, meaning)| Some((spellings.iter().find_map(tail_after)?, meaning)));
-    let Some((tail, meaning)) = row else { return Ok(Some(argument)) };
+    let Some((tail, meaning)) = row else {
+        // Clap would take `-word` for a run of short options, and complain of the first letter.
+        if text.len() > 2 && !text.starts_with("--") && !text.starts_with("-D") {
+            let message = format!("unexpected argument '{text}' found\n\nFor more information, try '--help'.\n");
+            return Err(clap::Error::raw(clap::error::ErrorKind::UnknownArgument, message).into());
+        }
+        return Ok(Some(argument));
+    };
     let ours = match meaning {
         Is(option) => format!("{option}{tail}"),
         Assertions => format!("--assertions={text}"),
@@ -168,6 +177,12 @@ mod tests {
             "run --tier=baseline -- A.j -cp --help @x -- y"
         );
         assert_eq!(rewritten("@@Main @@x"), "run -- @Main @@x");
+    }
+
+    #[test]
+    fn an_unknown_option_is_named_in_full() {
+        let error = super::rewrite(&Command::command(), vec!["-Xfuture".into(), "Main".into()]).unwrap_err();
+        assert!(error.to_string().contains("'-Xfuture'"), "{error}");
     }
 
     #[test]

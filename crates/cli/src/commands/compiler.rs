@@ -9,6 +9,7 @@ use cortado_inspect::explain::{Focus, Observer, Saved};
 use cortado_inspect::recording::{Recorder, Sources};
 use cortado_inspect::text;
 use cortado_library::sources::Program;
+use cortado_runtime::Listings;
 
 use crate::arguments::{Dump, Explain, Format, SourcePath};
 use crate::error::{Error, Result};
@@ -22,7 +23,7 @@ const DENIED: u8 = 3;
 pub fn dump(Dump { method, stage, sources, invocation }: &Dump) -> Result<ExitCode> {
     let mut output = Output::reserved()?;
     let mut launch = Launch::for_report(invocation)?;
-    Recorder::prepare(&mut launch.options, stage.needs_steps());
+    Recorder::prepare(&mut launch.options, method, Listings::All, stage.needs_steps());
     let (sources, classes) = (find_sources(sources, &launch.program), launch.program.classes());
     let mut session = launch.start()?;
     let focus = Focus(Some(method.clone()));
@@ -38,10 +39,11 @@ pub fn explain(arguments: &Explain) -> Result<ExitCode> {
     let saved = arguments.compare.as_deref().map(read_saved).transpose()?;
     let mut output = Output::reserved()?;
     let mut launch = Launch::for_report(invocation)?;
-    Recorder::prepare(&mut launch.options, html.is_some());
+    Recorder::prepare(&mut launch.options, "*", Listings::Assembly, html.is_some());
     let (sources, classes) = (find_sources(&arguments.sources, &launch.program), launch.program.classes());
+    let focus = Focus(method.clone().or_else(|| launch.methods_of_jdk_tool()));
     let mut session = launch.start()?;
-    let observer = Observer::attach(session.vm(), Focus(method.clone()));
+    let observer = Observer::attach(session.vm(), focus);
     let status = session.run()?;
     let analysis = observer.finish(session.vm(), sources, &classes).map_err(Error::Other)?;
 

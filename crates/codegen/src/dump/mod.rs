@@ -12,8 +12,16 @@ use crate::lower::Target;
 use crate::machine_code::MachineCode;
 use names::Names;
 
+/// Which listings to make. Cranelift's IR is by far the larger.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Listings {
+    Assembly,
+    All,
+}
+
 #[derive(Clone, Debug)]
 pub struct Dumps {
+    /// Empty unless [`Listings::All`] were asked for.
     pub clif: Listing,
     pub assembly: Listing,
 }

@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering;
 
 use cortado_codegen::abi::{self, Arguments, Context, Exit, FramePointer, IncomingArguments, Register, Resume};
 use cortado_codegen::metadata::{Location, Site, SiteKind};
-use cortado_codegen::{CodeMemory, Compiler, Dumps, Installed, MachineCode, Target};
+use cortado_codegen::{CodeMemory, Compiler, Dumps, Installed, Listings, MachineCode, Target};
 use cortado_heap::{AllocationBuffer, Cause, Config, FieldKind, Heap, Hub, InstanceLayout, Kind, Ref, Shape};
 use cortado_ir::{Element, Graph};
 
@@ -59,7 +59,7 @@ impl Machine {
         let (mut heap, buffer) = Heap::new(&config).unwrap();
         lay_out(&mut graph, &mut heap);
         let target = Target { barrier: heap.barrier(), current_thread: 0, fails_guards: false };
-        let (code, dumps) = Compiler::new(target).unwrap().compile(&graph, true).unwrap();
+        let (code, dumps) = Compiler::new(target).unwrap().compile(&graph, Some(Listings::All)).unwrap();
         let mut memory = CodeMemory::new(1 << 20).unwrap();
         let installed = memory.install(&code, |_| None).unwrap();
         let context = Context::default();

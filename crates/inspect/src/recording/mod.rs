@@ -11,7 +11,7 @@ use cortado_heap::Report;
 use cortado_ir::Position;
 use cortado_runtime::exceptions::Frame;
 use cortado_runtime::jit::{Compilation, Deoptimization, Failure, Inspection, Invalidation, Task};
-use cortado_runtime::{ClassRef, Event, MethodRef, Options, Tier, Vm, pattern};
+use cortado_runtime::{ClassRef, Event, Inspect, Listings, MethodRef, Options, Tier, Vm, pattern};
 use rustc_hash::FxHashMap;
 
 use crate::text::counted;
@@ -55,11 +55,11 @@ pub struct Recorder(Rc<RefCell<Option<Recording>>>);
 
 impl Recorder {
     /// Makes a VM compile in the same way on every run, and keep what a recorder needs.
-    pub fn prepare(options: &mut Options, keeps_steps: bool) {
+    /// Listings, and steps if asked for, are made only of the methods that match `detailed`.
+    pub fn prepare(options: &mut Options, detailed: &str, listings: Listings, steps: bool) {
         options.compile_synchronously = true;
-        options.inspect.methods = vec!["*".into()];
-        options.inspect.listings = true;
-        options.inspect.steps = keeps_steps;
+        options.inspect =
+            Inspect { methods: vec!["*".into()], detailed: detailed.into(), listings: Some(listings), steps };
     }
 
     /// The graph after each step is large, so it is kept only if `wants_steps` says so of the method.

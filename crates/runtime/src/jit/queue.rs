@@ -110,6 +110,7 @@ impl Vm {
         }
         let inspect = &self.options.inspect;
         let is_inspected = self.is_inspected(method);
+        let is_detailed = is_inspected && pattern::matches(&inspect.detailed, method.class.name, method.name);
         Job {
             method: Answers::new(self, &mut symbols).method(method),
             symbols,
@@ -121,8 +122,8 @@ impl Vm {
             osr_bci,
             disabled: disabled.into(),
             keeps_remarks: is_inspected,
-            keeps_listings: is_inspected && inspect.listings,
-            keeps_steps: is_inspected && inspect.steps,
+            listings: inspect.listings.filter(|_| is_detailed),
+            keeps_steps: is_detailed && inspect.steps,
         }
     }
 

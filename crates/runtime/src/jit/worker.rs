@@ -6,7 +6,7 @@ use std::panic::{self, AssertUnwindSafe};
 use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 
-use cortado_codegen::{CompileError, Compiler, MachineCode, Target};
+use cortado_codegen::{CompileError, Compiler, Listings, MachineCode, Target};
 use cortado_ir::{Graph, MethodId, Symbols};
 use cortado_optimizer::Request;
 
@@ -30,7 +30,7 @@ pub(super) struct Job {
     pub osr_bci: Option<u32>,
     pub disabled: Arc<[String]>,
     pub keeps_remarks: bool,
-    pub keeps_listings: bool,
+    pub listings: Option<Listings>,
     pub keeps_steps: bool,
 }
 
@@ -57,7 +57,7 @@ impl Worker {
         let mut keep_step = |name, graph: &Graph, time| steps.push(Step { name, graph: graph.clone(), time });
         let graph = cortado_optimizer::compile(line, symbols, request, job.keeps_steps.then_some(&mut keep_step))?;
         let compiler = self.0.as_mut().map_err(|error| error.clone())?;
-        let (code, dumps) = compiler.compile(&graph, job.keeps_listings)?;
+        let (code, dumps) = compiler.compile(&graph, job.listings)?;
         Ok(Output { code, inspection: Inspection { graph, dumps, steps }, time: start.elapsed() })
     }
 }
