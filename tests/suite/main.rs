@@ -1,6 +1,8 @@
 //! Tests of the whole product, with `java` as the oracle. `docs/testing.md` says how to add one and how to run a few.
 
 mod applications;
+#[path = "../verifier/cases.rs"]
+mod cases;
 mod class_files;
 mod command_line;
 mod conformance;
@@ -8,6 +10,7 @@ mod deoptimization;
 mod documents;
 mod embedding;
 mod oracle;
+mod parsers;
 mod plan;
 #[path = "../support/mod.rs"]
 mod support;
@@ -22,6 +25,7 @@ fn main() -> ExitCode {
     command_line::add_to(&mut plan);
     class_files::add_to(&mut plan);
     verifier::add_to(&mut plan);
+    parsers::add_to(&mut plan);
     documents::add_to(&mut plan);
     embedding::add_to(&mut plan);
     deoptimization::add_to(&mut plan);

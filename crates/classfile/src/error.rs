@@ -41,7 +41,7 @@ impl FormatError {
     }
 }
 
-/// A method's code breaks a rule. A JVM reports it as a `VerifyError`.
+/// A method's code breaks a rule. A JVM reports most such as a `VerifyError`.
 #[derive(Clone, Debug, Error, PartialEq, Eq)]
 #[error("at bytecode {bci}: {problem}")]
 pub struct CodeError {
@@ -71,8 +71,12 @@ pub enum CodeProblem {
     LocalOutOfRange { index: u32, max_locals: u16 },
     #[error("expected {expected} {place}, found {found}")]
     WrongType { place: String, expected: String, found: String },
-    #[error("the method is too complex to analyse")]
+    #[error("a stack-map frame is malformed: {0}")]
+    MalformedFrame(String),
+    #[error("the method is too complex to analyse: the limits are 2^24 frame words stored, and 2^28 visited")]
     TooComplex,
+    #[error("the method is longer than 65535 bytes once its subroutines have been copied to their callers")]
+    TooManyCopies,
     #[error("{0}")]
     Rule(std::borrow::Cow<'static, str>),
     #[error(transparent)]

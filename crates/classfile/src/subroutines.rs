@@ -24,35 +24,38 @@ use crate::descriptor::Kind;
 use crate::error::{CodeError, CodeProblem};
 use crate::flow::{ControlFlow, Liveness};
 use crate::read::{ClassFile, Code, Version};
-use crate::write::{AttributeTable, BuildError, CodeBuffer, Label, Put, Table};
+use crate::verify::Rejection;
+use crate::write::{AttributeTable, CodeBuffer, Label, Put, Table};
 
 /// From this version on, `jsr` and `ret` are not allowed.
 const FIRST_WITHOUT: Version = Version::new(51, 0);
 
 /// Returns a class that behaves the same and has no `jsr` or `ret`. A class that has none comes back untouched.
 ///
-/// Line numbers are kept in the rewritten methods; the names of locals are not. An error is a `VerifyError`.
-pub fn inline_subroutines(class: ClassFile) -> Result<ClassFile, BuildError> {
+/// Line numbers are kept in the rewritten methods; the names of locals are not.
+pub fn inline_subroutines(class: ClassFile) -> Result<ClassFile, Box<Rejection>> {
     if class.version() >= FIRST_WITHOUT {
         return Ok(class);
     }
     let mut bytes = Vec::new();
-    let mut copied = 0;
+    let (mut copied, mut last) = (0, None);
     for method in class.methods() {
         let Some(code) = method.code().filter(has_subroutines) else { continue };
-        let inlined = inline(&code).map_err(|error| BuildError::Code { method: method.index(), error })?;
+        let inlined = inline(&code).map_err(|error| Rejection::new(method, error))?;
         let old = method.attributes().get("Code").expect("the method has code");
         // The attribute's length comes just before its data.
         bytes.extend_from_slice(&class.bytes()[copied..class.offset_of(old) - 4]);
         bytes.put_u32(inlined.len() as u32);
         bytes.extend_from_slice(&inlined);
         copied = class.offset_of(old) + old.len();
+        last = Some(method);
+        if bytes.len() > ClassFile::MAX_SIZE {
+            break;
+        }
     }
-    if copied == 0 {
-        return Ok(class);
-    }
+    let Some(method) = last else { return Ok(class) };
     bytes.extend_from_slice(&class.bytes()[copied..]);
-    Ok(ClassFile::parse(bytes)?)
+    ClassFile::parse(bytes).map_err(|error| Rejection::new(method, CodeProblem::from(error).at(0)))
 }
 
 fn has_subroutines(code: &Code<'_>) -> bool {
@@ -79,7 +82,7 @@ fn inline(code: &Code<'_>) -> Result<Vec<u8>, CodeError> {
         inliner.out.bind(label);
         inliner.copy_block(start, addresses)?;
     }
-    inliner.out.resolve().map_err(|_| CodeProblem::TooComplex.at(0))?;
+    inliner.out.resolve().map_err(|_| CodeProblem::TooManyCopies.at(0))?;
     inliner.attribute().map_err(|error| CodeProblem::from(error).at(0))
 }
 
@@ -117,7 +120,7 @@ impl Inliner<'_> {
 
     fn copy_block(&mut self, start: Bci, mut addresses: ReturnAddresses) -> Result<(), CodeError> {
         if self.flow.depth_at(start).map(usize::from) != Some(addresses.stack.len()) {
-            return Err(CodeProblem::rule("a subroutine must leave the stack as deep as it found it").at(start));
+            return Err(CodeProblem::rule("a subroutine returns here with stacks of different depths").at(start));
         }
         let block = self.flow.blocks()[self.flow.block_index(start).expect("the block has a depth")];
         let mut covered = (self.mark(), addresses.locals.clone());
@@ -132,7 +135,7 @@ impl Inliner<'_> {
             self.copy_instruction(&decoded, &addresses)?;
             let weight = self.copies.len() * (1 + addresses.stack.len() + addresses.locals.len()) / 16;
             if (self.out.bytes.len()).max(self.handler_count).max(weight) > Code::MAX_LENGTH {
-                return Err(CodeProblem::TooComplex.at(decoded.bci));
+                return Err(CodeProblem::TooManyCopies.at(decoded.bci));
             }
         }
         self.cover(start, covered);

@@ -1,4 +1,4 @@
-//! What the Java class library needs from Cortado: class sources, natives and call-site linkers.
+//! What the Java class library needs from Cortado: class loaders, natives and call-site linkers.
 //!
 //! Start at [`Jvm`], which is a VM together with its library. `docs/library.md` is the tour.
 
@@ -14,11 +14,11 @@ mod mirrors;
 mod modules;
 mod natives;
 mod settings;
-pub mod sources;
 mod stack;
 mod state;
 mod threads;
 
+pub use cortado_sources as sources;
 pub use jvm::{Failure, Jvm};
 pub use loading::{application_loader, load_class};
 pub use settings::{Assertions, Settings};

@@ -5,6 +5,7 @@
 
 use std::ops::Range;
 
+use super::returns::{Return, Returns};
 use crate::Bci;
 use crate::bytecode::{Decoded, Instruction};
 use crate::descriptor::MethodType;
@@ -62,7 +63,7 @@ struct Step {
 }
 
 impl ControlFlow {
-    /// Analyses `code`. After a `jsr` it assumes that the subroutine returns with the stack as deep as it was.
+    /// Analyses `code`.
     pub fn new(code: &Code<'_>) -> Result<Self, CodeError> {
         let positions = vec![Position::default(); code.bytes.len() + 1];
         let mut flow = Self { positions, blocks: Vec::new(), max_stack: 0, max_locals: 0 };
@@ -183,27 +184,39 @@ impl ControlFlow {
 
     /// Visits each reachable block once.
     fn explore(&mut self, code: &Code<'_>, steps: &[Step]) -> Result<(), CodeError> {
-        let mut pending = smallvec::SmallVec::<[Bci; 16]>::from_slice(&[0]);
+        // Each block comes with the subroutine in which it was first found.
+        let mut pending = smallvec::SmallVec::<[(Bci, Option<Bci>); 16]>::from_slice(&[(0, None)]);
+        let mut returns = Returns::default();
         self.mark(0, Marks::REACHED);
-        while let Some(start) = pending.pop() {
+        loop {
+            let Some((start, mut within)) = pending.pop() else {
+                let Some(Return { call, next, depth, within }) = returns.pop() else { return Ok(()) };
+                pending.extend(self.enter(code, call, next, depth)?.then_some((next, within)));
+                continue;
+            };
             let (block, depth) = self.walk_block(code, steps, start)?;
             self.blocks.push(block);
-            let mut follow = |target: Bci, depth: u16| {
-                self.enter(code, block.last, target, depth).map(|is_new| pending.extend(is_new.then_some(target)))
+            let mut follow = |target: Bci, depth: u16, within: Option<Bci>| {
+                let is_new = self.enter(code, block.last, target, depth);
+                is_new.map(|is_new| pending.extend(is_new.then_some((target, within))))
             };
             for handler in code.handlers().filter(|handler| handler.covers(start)) {
-                follow(handler.target, 1)?;
+                follow(handler.target, 1, within)?;
             }
             let last = code.decode(block.last)?;
-            if let Instruction::Jsr(_) = last.instruction {
-                follow(last.next, depth - 1)?;
+            match (last.instruction, within) {
+                (Instruction::Jsr(target), _) => {
+                    returns.call(target, Return { call: last.bci, next: last.next, depth: depth - 1, within });
+                    within = Some(target);
+                }
+                (Instruction::Ret(_), Some(subroutine)) => returns.leave(subroutine, depth),
+                _ => {}
             }
-            last.successors().try_for_each(|target| follow(target, depth))?;
+            last.successors().try_for_each(|target| follow(target, depth, within))?;
             if self.blocks.len() * code.handlers().len() > super::worklist::MAX_WORK {
                 return Err(CodeProblem::TooComplex.at(0));
             }
         }
-        Ok(())
     }
 
     /// Records the depth at each instruction of the block at `start`. Returns the block and the depth at its end.

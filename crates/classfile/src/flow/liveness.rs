@@ -4,10 +4,10 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use super::blocks::ControlFlow;
+use super::blocks::{Block, ControlFlow};
 use super::worklist::Worklist;
 use crate::Bci;
-use crate::bytecode::Instruction;
+use crate::bytecode::{Instruction, Opcode};
 use crate::error::CodeError;
 use crate::read::Code;
 
@@ -61,8 +61,11 @@ impl Liveness {
     /// Analyses `code`. A `ret` is taken to return after any `jsr`.
     pub fn new(code: &Code<'_>, flow: &ControlFlow) -> Result<Self, CodeError> {
         let count = flow.blocks().len();
-        let mut worklist = Worklist::new(count, usize::from(flow.max_locals()).div_ceil(64) + code.handlers().len())?;
-        let blocks = (0..count).map(|index| summarise(code, flow, index)).collect::<Result<_, _>>()?;
+        let is_call = |block: &&Block| matches!(Opcode::from_byte(code.bytes[block.last as usize]), Some(Opcode::Jsr | Opcode::JsrW));
+        let after_calls = flow.blocks().iter().filter(is_call).filter_map(|call| flow.block_index(call.end)).collect::<Vec<_>>();
+        let words = usize::from(flow.max_locals()).div_ceil(64) + code.handlers().len() + after_calls.len();
+        let mut worklist = Worklist::new(count, words)?;
+        let blocks = (0..count).map(|index| summarise(code, flow, index, &after_calls)).collect::<Result<_, _>>()?;
         let mut liveness = Self { blocks, max_locals: flow.max_locals() };
 
         let mut predecessors = vec![SmallVec::<[usize; 2]>::new(); count];
@@ -118,7 +121,7 @@ impl Liveness {
     }
 }
 
-fn summarise(code: &Code<'_>, flow: &ControlFlow, index: usize) -> Result<BlockLiveness, CodeError> {
+fn summarise(code: &Code<'_>, flow: &ControlFlow, index: usize, after_calls: &[usize]) -> Result<BlockLiveness, CodeError> {
     let block = flow.blocks()[index];
     let mut accesses = Vec::new();
     for decoded in code.instructions_in(block.range()) {
@@ -128,10 +131,7 @@ fn summarise(code: &Code<'_>, flow: &ControlFlow, index: usize) -> Result<BlockL
     }
     let last = code.decode(block.last)?;
     let successors = if let Instruction::Ret(_) = last.instruction {
-        let calls = flow.blocks().iter().filter(|call| {
-            code.decode(call.last).is_ok_and(|decoded| matches!(decoded.instruction, Instruction::Jsr(_)))
-        });
-        calls.filter_map(|call| flow.block_index(call.end)).collect()
+        after_calls.into()
     } else {
         last.successors().filter_map(|target| flow.block_index(target)).collect()
     };

@@ -6,6 +6,7 @@
 mod blocks;
 mod kinds;
 mod liveness;
+mod returns;
 mod worklist;
 
 pub use blocks::{Block, ControlFlow};

@@ -74,13 +74,15 @@ impl<'a> Declared<'a> {
             }
             _ => false,
         };
+        let malformed = |problem: &dyn ToString, bci| CodeProblem::MalformedFrame(problem.to_string()).at(bci);
         let mut frames = Vec::new();
-        for declared in checker.method.stack_map().map_err(|error| CodeProblem::from(error).at(0))? {
-            let frame = Frame::declared(&declared, &checker.code).map_err(|problem| problem.at(declared.bci))?;
-            if at(declared.bci).is_none() || frame.locals.iter().chain(&frame.stack).any(is_misplaced) {
-                return Err(
-                    CodeProblem::rule("a frame names a place that is not the right instruction").at(declared.bci)
-                );
+        for declared in checker.method.stack_map().map_err(|error| malformed(&error, 0))? {
+            let frame = Frame::declared(&declared, &checker.code).map_err(|error| malformed(&error, declared.bci))?;
+            if frame.locals.iter().chain(&frame.stack).any(is_misplaced) {
+                return Err(malformed(&"`uninitialized` must name a `new`", declared.bci));
+            }
+            if at(declared.bci).is_none() {
+                return Err(CodeProblem::rule("a frame is not on an instruction").at(declared.bci));
             }
             frames.push((declared.bci, frame));
         }

@@ -2,13 +2,14 @@
 
 use rustc_hash::FxHashSet;
 
+use super::attributes;
 use crate::descriptor::{FieldType, MethodType};
 use crate::error::FormatError;
 use crate::flags::{ClassFlags, FieldFlags, MethodFlags};
 use crate::mutf8;
 use crate::read::{ClassFile, Code, Constant, Field, HandleKind, MemberRef, Method, MethodHandle, Tag};
 
-type Result<T> = std::result::Result<T, FormatError>;
+pub(super) type Result<T> = std::result::Result<T, FormatError>;
 
 /// The most words that a method's parameters may take, with its receiver.
 const MAX_PARAMETER_WORDS: u16 = 255;
@@ -20,10 +21,11 @@ macro_rules! require {
         }
     };
 }
+pub(super) use require;
 
 /// Checks what [`ClassFile::parse`] leaves unchecked. An error is a `ClassFormatError`.
 pub fn check_format(class: &ClassFile) -> Result<()> {
-    let bootstrap_count = class.attributes().bootstrap_methods()?.len();
+    let bootstrap_count = if class.version().major >= 51 { class.attributes().bootstrap_methods()?.len() } else { 0 };
     (1..class.pool().count()).try_for_each(|index| check_constant(class, index, bootstrap_count))?;
     check_header(class)?;
     let mut members = FxHashSet::default();
@@ -39,20 +41,7 @@ pub fn check_format(class: &ClassFile) -> Result<()> {
         );
         check_method(method)?;
     }
-    let attributes = class.attributes();
-    attributes.source_file()?;
-    attributes.inner_classes()?;
-    attributes.enclosing_method()?;
-    if class.version().major >= 55 {
-        let is_both = attributes.nest_host()?.is_some() && !attributes.nest_members()?.is_empty();
-        require!(!is_both, "the class is both a member and the host of a nest");
-    }
-    if class.version().major >= 61 {
-        let is_sealed = attributes.permitted_subclasses()?.is_some();
-        require!(!is_sealed || !class.flags().contains(ClassFlags::FINAL), "a final class cannot be sealed");
-        attributes.record_components()?;
-    }
-    Ok(())
+    attributes::check_class(class)
 }
 
 fn is_simple_name(name: &str) -> bool {
@@ -82,7 +71,7 @@ fn check_method_type(descriptor: &str) -> Result<MethodType<'_>> {
     Ok(method_type)
 }
 
-fn check_field_signature(name: &str, descriptor: &str) -> Result<()> {
+pub(super) fn check_field_signature(name: &str, descriptor: &str) -> Result<()> {
     require!(is_simple_name(name), "`{name}` is not a legal field name");
     check_type(FieldType::parse(descriptor)?)
 }
@@ -150,16 +139,19 @@ fn fits_its_kind(MethodHandle { kind, member }: MethodHandle<'_>, major: u16) ->
     is_right_constant && (kind.is_field() || (member.name == "<init>") == (kind == HandleKind::NewInvokeSpecial))
 }
 
-fn check_header(class: &ClassFile) -> Result<()> {
+pub(super) fn has_legal_class_flags(flags: ClassFlags, major: u16) -> bool {
     use ClassFlags as F;
-    let (flags, major) = (class.flags(), class.version().major);
-    let is_legal = if class.is_interface() {
+    if flags.contains(F::INTERFACE) {
         let forbidden = if major >= 49 { F::FINAL | F::SUPER | F::ENUM } else { F::FINAL };
         !flags.intersects(forbidden) && (flags.contains(F::ABSTRACT) || major < 50)
     } else {
         !flags.contains(F::ABSTRACT | F::FINAL) && (major < 49 || !flags.contains(F::ANNOTATION))
-    };
-    require!(is_legal, "the class's flags {:#x} contradict each other", flags.bits());
+    }
+}
+
+fn check_header(class: &ClassFile) -> Result<()> {
+    let (flags, major) = (class.flags(), class.version().major);
+    require!(has_legal_class_flags(flags, major), "the class's flags {:#x} contradict each other", flags.bits());
     let mut names = [class.name()].into_iter().chain(class.super_name()).chain(class.interfaces());
     require!(!names.any(|name| name.starts_with('[')), "a class can neither be an array nor extend one");
     let has_right_parent = match class.super_name() {
@@ -194,7 +186,7 @@ fn check_field(field: Field<'_>) -> Result<()> {
         Some(value) => field.field_type()?.primitive().map(|primitive| primitive.kind()) == Some(value.kind()?),
     };
     require!(fits, "the value of the field {name} is not of its type");
-    Ok(())
+    attributes::check_field(field)
 }
 
 fn check_method(method: Method<'_>) -> Result<()> {
@@ -203,7 +195,7 @@ fn check_method(method: Method<'_>) -> Result<()> {
     let words = method.method_type()?.parameter_words();
     require!(
         words + u16::from(!method.is_static()) <= MAX_PARAMETER_WORDS,
-        "the method {name} has too many parameters"
+        "the parameters of {name} take more than {MAX_PARAMETER_WORDS} words"
     );
     let is_initialiser = name == "<clinit>";
     let is_legal =
@@ -212,7 +204,7 @@ fn check_method(method: Method<'_>) -> Result<()> {
     let needs_code = is_initialiser || !flags.intersects(MethodFlags::ABSTRACT | MethodFlags::NATIVE);
     require!(!needs_code || method.has_code(), "the method {name} has no code, and is neither abstract nor native");
     require!(needs_code || !method.has_code(), "the method {name} is abstract or native, and has code");
-    method.attributes().exceptions()?;
+    attributes::check_method(method)?;
     method.code().map_or(Ok(()), |code| check_code(method, &code))
 }
 
@@ -247,12 +239,6 @@ fn check_code(method: Method<'_>, code: &Code<'_>) -> Result<()> {
         let is_inside = handler.start < handler.end && handler.end <= length && handler.target < length;
         require!(is_inside, "an exception handler of {name} is empty or outside its code");
         handler.catch_type.map(|index| code.pool.class_name(index)).transpose()?;
-    }
-    require!(code.line_numbers().all(|row| row.start < length), "a line number of {name} is outside its code");
-    for local in code.local_variables() {
-        let is_inside = local.start < length && local.end <= length;
-        let has_room = u32::from(local.index) + u32::from(local.words()) <= code.max_locals.into();
-        require!(is_inside && has_room, "the variable {} of {name} is outside its code or locals", local.name);
     }
     Ok(())
 }

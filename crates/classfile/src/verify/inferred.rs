@@ -5,7 +5,7 @@ use super::hierarchy::Hierarchy;
 use super::instructions::Checker;
 use super::types::Type;
 use crate::Bci;
-use crate::bytecode::{Instruction, InvokeKind};
+use crate::bytecode::{Decoded, Instruction, InvokeKind, Opcode};
 use crate::error::CodeError;
 use crate::flow::{ControlFlow, Worklist};
 
@@ -31,11 +31,16 @@ pub(super) fn check(checker: &mut Checker<'_, '_, '_>) -> Result<(), CodeError> 
                     entries.merge(checker.hierarchy, handler.target, &frame, &[caught])?;
                 }
             }
+            check_unconstructed_use(&frame, &decoded)?;
             checker.step(&mut frame, &decoded)?;
-            are_locals_new = matches!(
-                decoded.instruction,
-                Instruction::Store(..) | Instruction::New(_) | Instruction::Invoke { kind: InvokeKind::Special, .. }
-            );
+            // A constructor may throw at any point, so to a handler its object is neither new nor constructed.
+            if let Instruction::Invoke { kind: InvokeKind::Special, .. } = decoded.instruction {
+                entries.worklist.charge(1)?;
+                for &(handler, caught) in &handlers {
+                    entries.merge(checker.hierarchy, handler.target, &frame, &[caught])?;
+                }
+            }
+            are_locals_new = matches!(decoded.instruction, Instruction::Store(..) | Instruction::New(_));
             entries.worklist.charge(are_locals_new.into())?;
             if decoded.bci == block.last {
                 for target in decoded.successors() {
@@ -45,6 +50,19 @@ pub(super) fn check(checker: &mut Checker<'_, '_, '_>) -> Result<(), CodeError> 
         }
     }
     Ok(())
+}
+
+/// Only where frames are declared may an object be locked or compared before it is constructed.
+fn check_unconstructed_use(frame: &Frame<'_>, decoded: &Decoded<'_>) -> Result<(), CodeError> {
+    let operands = match decoded.opcode {
+        Opcode::Monitorenter | Opcode::Monitorexit => 1,
+        Opcode::IfAcmpeq | Opcode::IfAcmpne => 2,
+        _ => return Ok(()),
+    };
+    match frame.stack.iter().rev().take(operands).find(|word| matches!(word, Type::Uninitialized(_))) {
+        Some(&found) => Err(wrong_type("on the stack", "a constructed object", found).at(decoded.bci)),
+        None => Ok(()),
+    }
 }
 
 struct Entries<'f, 'a> {

@@ -4,23 +4,24 @@
 //! value through every method, and is run before the class is initialised. A class of version 50 or later declares the
 //! types at each jump target, so one pass checks them. For an older class they are inferred.
 
+mod attributes;
 mod declared;
 mod format;
 mod frame;
 mod hierarchy;
 mod inferred;
 mod instructions;
+mod rejection;
 mod types;
 
 pub use format::check_format;
 use hierarchy::Hierarchy;
 use instructions::Checker;
+pub use rejection::Rejection;
 use thiserror::Error;
 
 use crate::descriptor::java_name;
-use crate::error::{CodeError, CodeProblem};
-use crate::jasmin::instruction_text;
-use crate::read::{ClassFile, Method};
+use crate::read::ClassFile;
 
 /// The first version with stack-map frames. In this version alone, a class whose frames are wrong gets a second chance.
 const FIRST_WITH_FRAMES: u16 = 50;
@@ -30,9 +31,8 @@ pub type LoadAncestry<'l, 'a> = &'l mut dyn FnMut(&str) -> Option<Vec<&'a ClassF
 
 #[derive(Clone, Debug, Error, PartialEq, Eq)]
 pub enum VerifyError {
-    /// `place` names the method, the instruction and its source line.
-    #[error("{problem}\n  at {place}")]
-    Rejected { place: String, problem: CodeProblem },
+    #[error(transparent)]
+    Rejected(#[from] Box<Rejection>),
     #[error("the class {} is needed and cannot be loaded", java_name(.0))]
     MissingClass(String),
 }
@@ -41,7 +41,7 @@ impl VerifyError {
     /// The internal name of the error that a JVM throws for this.
     pub fn java_class(&self) -> &'static str {
         match self {
-            Self::Rejected { .. } => "java/lang/VerifyError",
+            Self::Rejected(rejection) => rejection.java_class(),
             Self::MissingClass(_) => "java/lang/NoClassDefFoundError",
         }
     }
@@ -63,20 +63,8 @@ pub fn verify<'a>(class: &'a ClassFile, load: LoadAncestry<'_, 'a>) -> Result<()
         if let Some(name) = hierarchy.missing.take() {
             return Err(VerifyError::MissingClass(name));
         }
-        outcome.map_err(|error| rejection(method, error))?;
+        outcome.map_err(|error| Rejection::new(method, error))?;
     }
     Ok(())
 }
 
-fn rejection(method: Method<'_>, CodeError { bci, problem }: CodeError) -> VerifyError {
-    let (class, code) = (method.class(), method.code());
-    let mut place = format!("{}.{}{}", java_name(class.name()), method.name(), method.descriptor());
-    if let Some((file, line)) = class.source_file().zip(code.and_then(|code| code.line_at(bci))) {
-        place += &format!(" ({file}:{line})");
-    }
-    place += &format!(", bytecode {bci}");
-    if let Some(decoded) = code.and_then(|code| code.decode(bci).ok()) {
-        place += &format!(": {}", instruction_text(class, &decoded));
-    }
-    VerifyError::Rejected { place, problem: *problem }
-}

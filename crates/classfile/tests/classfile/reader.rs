@@ -1,8 +1,6 @@
 //! Reading class files, sound and damaged.
 
-use cortado_classfile::flow::{ControlFlow, Liveness, TypeFlow};
-use cortado_classfile::verify::{check_format, verify};
-use cortado_classfile::{ClassFile, FieldType, FormatError, MethodType, inline_subroutines, jasmin, mutf8};
+use cortado_classfile::{ClassFile, FieldType, FormatError, MethodType, mutf8};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -64,71 +62,8 @@ fn descriptors_are_checked() {
     }
 }
 
-/// A class that verifies, by its frames and without them.
-const SOUND: &str = ".class Sound
-    .method static sum([JI)J
-        lconst_0
-    Next:
-        .frame locals [J int stack long
-        iinc 1 -1
-        aload_0
-        iload_1
-        laload
-        ladd
-        new Sound
-        dup
-        invokespecial Sound/<init>()V
-        monitorenter
-        iload_1
-        ifgt Next
-        lreturn
-    .end method";
-
-#[test]
-fn the_class_that_is_damaged_starts_sound() {
-    let class = class(SOUND);
-    assert_eq!((check_format(&class), verify(&class, &mut |_| Some(vec![&class]))), (Ok(()), Ok(())));
-}
-
-/// Does with a class everything that the VM and its tools do.
-fn examine(class: ClassFile) {
-    _ = jasmin::disassemble(&class);
-    let is_well_formed = check_format(&class).is_ok();
-    let Ok(class) = inline_subroutines(class) else { return };
-    // Every name is taken for this class, which gets the verifier as far as it can go.
-    let is_verified = is_well_formed && verify(&class, &mut |_| Some(vec![&class])).is_ok();
-    for code in class.methods().filter_map(|method| method.code()) {
-        let Ok(flow) = ControlFlow::new(&code) else {
-            assert!(!is_verified, "the verifier accepts code that cannot be run");
-            continue;
-        };
-        assert!(flow.max_stack() <= code.max_stack && flow.max_locals() <= code.max_locals);
-        _ = Liveness::new(&code, &flow);
-        if let Ok(types) = TypeFlow::new(&code, &flow) {
-            assert!(flow.blocks().iter().all(|block| types.before(&code, &flow, block.last).is_some()));
-        }
-    }
-}
-
 proptest! {
     #![proptest_config(seeded(4000))]
-
-    #[test]
-    fn a_damaged_class_causes_no_panic(edits in prop::collection::vec(any::<(prop::sample::Index, u8)>(), 1..4)) {
-        if let Ok(class) = parse_edited(|bytes| edits.iter().for_each(|(at, byte)| *at.get_mut(bytes) = *byte)) {
-            examine(class);
-        }
-    }
-
-    #[test]
-    fn damaged_code_is_refused_or_can_be_run(version in 49..52u8, at: prop::sample::Index, byte: u8) {
-        let class = class(SOUND);
-        let code = class.method(0).code().unwrap().bytes;
-        let start = code.as_ptr().addr() - class.bytes().as_ptr().addr();
-        let mut bytes = class.bytes().to_vec();
-        (bytes[7], bytes[start + at.index(code.len())]) = (version, byte);
-        examine(ClassFile::parse(bytes).unwrap());
-    }
 
     #[test]
     fn any_text_survives_modified_utf8(units: Vec<u16>) {

@@ -12,6 +12,7 @@ use crate::graph::{
 };
 
 const OBJECT: &str = "java/lang/Object";
+const MAX_DIMENSIONS: usize = 255;
 
 type Flag<Info> = (&'static str, fn(&mut Info) -> &mut bool);
 
@@ -39,7 +40,10 @@ fn plain_class_name(symbols: &Symbols, class: ClassId) -> String {
 }
 
 pub(super) fn class_text(symbols: &Symbols, class: ClassId) -> String {
-    token_for(&plain_class_name(symbols, class))
+    let name = plain_class_name(symbols, class);
+    // Every keyword is a lower-case word, and a class may be called `vector` too.
+    let is_like_keyword = name.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'-');
+    if is_like_keyword { quoted(&name) } else { token_for(&name) }
 }
 
 pub(super) fn field_text(symbols: &Symbols, field: FieldId) -> String {
@@ -100,14 +104,22 @@ fn class_named(symbols: &mut Symbols, name: &str) -> ClassId {
 }
 
 pub(super) fn class(symbols: &mut Symbols, line: &mut Line<'_>) -> Parsed<ClassId> {
-    Ok(class_named(symbols, &line.name()?))
+    let name = line.name()?;
+    checked_class(symbols, line, &name)
+}
+
+fn checked_class(symbols: &mut Symbols, line: &Line<'_>, name: &str) -> Parsed<ClassId> {
+    if name.len() - name.trim_end_matches("[]").len() > 2 * MAX_DIMENSIONS {
+        return line.error(format!("an array has at most {MAX_DIMENSIONS} dimensions"));
+    }
+    Ok(class_named(symbols, name))
 }
 
 /// Reads `Class.member`.
 fn member(symbols: &mut Symbols, line: &mut Line<'_>) -> Parsed<(ClassId, String)> {
     let name = line.name()?;
     match name.rsplit_once('.') {
-        Some((holder, member)) => Ok((class_named(symbols, holder), member.to_owned())),
+        Some((holder, member)) => Ok((checked_class(symbols, line, holder)?, member.to_owned())),
         None => line.error(format!("expected Class.member, found `{name}`")),
     }
 }
@@ -168,10 +180,13 @@ fn flags<Info>(table: &[Flag<Info>], info: &mut Info, line: &mut Line<'_>) {
 pub(super) fn parse(symbols: &mut Symbols, line: &mut Line<'_>) -> Parsed<()> {
     if line.accept("class") {
         let id = class(symbols, line)?;
+        if symbols[id].element.is_some() {
+            return line.error("an array class cannot be declared".to_owned());
+        }
         flags(CLASS_FLAGS, &mut symbols[id], line);
         if line.accept("extends") {
             let parent = class(symbols, line)?;
-            if symbols.is_subtype(parent, id) {
+            if symbols.ancestors(parent).any(|ancestor| ancestor == id) {
                 return line.error("a class cannot extend itself".to_owned());
             }
             symbols[id].superclass = Some(parent);
@@ -190,9 +205,8 @@ pub(super) fn parse(symbols: &mut Symbols, line: &mut Line<'_>) -> Parsed<()> {
     } else if line.accept("field") {
         let id = field(symbols, line)?;
         line.expect(":")?;
-        let ty = line.name()?;
-        let element = Element::from_name(&ty);
-        symbols[id].class = element.is_none().then(|| class_named(symbols, &ty));
+        let element = line.read("", Element::from_name).ok();
+        symbols[id].class = element.is_none().then(|| class(symbols, line)).transpose()?;
         lay_out(symbols, id, element.unwrap_or(Element::Ref));
         flags(FIELD_FLAGS, &mut symbols[id], line);
         if line.accept("inlined") {

@@ -25,7 +25,8 @@ pub(super) fn quoted(text: &str) -> String {
 
 /// A name as one token: as it is if possible, else quoted.
 pub(super) fn token_for(name: &str) -> String {
-    if name.trim_end_matches("[]").contains(ends_word) { quoted(name) } else { name.to_owned() }
+    let word = name.trim_end_matches("[]");
+    if word.is_empty() || word.contains(ends_word) { quoted(name) } else { name.to_owned() }
 }
 
 /// What is left of one line.

@@ -248,6 +248,9 @@ impl<'a> Parser<'a> {
 
     fn virtual_object(&mut self, line: &mut Line<'a>) -> Parsed<VirtualObject> {
         let name = self.value(line)?;
+        if self.graph[name].op != Op::Virtual {
+            return line.error("`with` must name a new value".to_owned());
+        }
         self.defined.insert(name);
         line.expect("=")?;
         let class = class(&mut self.graph.symbols, line)?;

@@ -74,8 +74,10 @@ impl Graph {
         named: &mut EntitySet<State>,
         lines: &mut Vec<(String, Option<Value>)>,
     ) {
-        if let Some(caller) = state.and_then(|state| self[state].caller).filter(|&caller| named.insert(caller)) {
-            self.name_outer_frames(Some(caller), named, lines);
+        let caller_of = |state: &State| self[*state].caller;
+        let callers = std::iter::successors(state.as_ref().and_then(caller_of), caller_of);
+        let unnamed = Vec::from_iter(callers.take_while(|&caller| named.insert(caller)));
+        for caller in unnamed.into_iter().rev() {
             lines.push((format!("  frame {caller} = {}", self.state_text(caller)), None));
         }
     }

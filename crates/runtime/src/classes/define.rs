@@ -234,7 +234,7 @@ impl Vm {
             return Ok(Arc::new(file));
         }
         check_format(&file).map_err(malformed)?;
-        inline_subroutines(file).map(Arc::new).map_err(|error| self.throw("java/lang/VerifyError", error.to_string()))
+        inline_subroutines(file).map(Arc::new).map_err(|error| self.throw(error.java_class(), error.to_string()))
     }
 
     fn check_name(&self, loader: LoaderRef, name: &str) -> Result<(), LinkError> {

@@ -1,6 +1,6 @@
 //! Verifies a class before any of its code can run.
 
-use cortado_classfile::verify::verify;
+use cortado_classfile::verify::{Rejection, VerifyError, verify};
 
 use super::ClassRef;
 use crate::{JavaResult, Vm};
@@ -11,6 +11,14 @@ impl Vm {
         if class.is_trusted() || class.verified.get() {
             return Ok(());
         }
+        self.check_code(class)?.map_err(|rejection| self.throw(rejection.java_class(), rejection.to_string()))?;
+        class.verified.set(true);
+        Ok(())
+    }
+
+    /// The verifier's verdict on a class, even a trusted one. It throws if a class that this needs cannot be linked.
+    pub fn check_code(&self, class: ClassRef) -> JavaResult<Result<(), Box<Rejection>>> {
+        self.check_stack()?;
         class.superclass.iter().chain(class.direct_interfaces).try_for_each(|&supertype| self.verify(supertype))?;
         let mut failure = None;
         let outcome = verify(class.class_file(), &mut |name| {
@@ -19,8 +27,10 @@ impl Vm {
             let loaded = loaded.map_err(|thrown| failure = Some(thrown)).ok()?;
             loaded.ancestors().map(|ancestor| ancestor.get().file.as_deref()).collect()
         });
-        outcome.map_err(|error| failure.unwrap_or_else(|| self.throw(error.java_class(), error.to_string())))?;
-        class.verified.set(true);
-        Ok(())
+        match outcome {
+            Ok(()) => Ok(Ok(())),
+            Err(VerifyError::Rejected(rejection)) => Ok(Err(rejection)),
+            Err(error) => Err(failure.unwrap_or_else(|| self.throw(error.java_class(), error.to_string()))),
+        }
     }
 }

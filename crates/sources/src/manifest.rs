@@ -12,7 +12,7 @@ pub struct Manifest {
 }
 
 impl Manifest {
-    pub(super) fn parse(bytes: &[u8]) -> Self {
+    pub fn parse(bytes: &[u8]) -> Self {
         // A line is folded after 72 bytes, even in the middle of a character, so unfold before decoding.
         let mut lines: Vec<Vec<u8>> = Vec::new();
         let folded = bytes.split(|&byte| byte == b'\n').map(|line| line.strip_suffix(b"\r").unwrap_or(line));
@@ -35,12 +35,12 @@ impl Manifest {
         self.attributes.iter().rfind(|(found, _)| found.eq_ignore_ascii_case(name)).map(|(_, value)| value.as_str())
     }
 
-    pub(super) fn is_multi_release(&self) -> bool {
+    pub fn is_multi_release(&self) -> bool {
         self.get("Multi-Release").is_some_and(|value| value.eq_ignore_ascii_case("true"))
     }
 
     /// The files that `Class-Path` names. They are written as URLs, relative to the jar's `folder`.
-    pub(super) fn class_path(&self, folder: &Path) -> Vec<PathBuf> {
+    pub fn class_path(&self, folder: &Path) -> Vec<PathBuf> {
         let resolve = |url: &str| {
             let path: Vec<u8> = percent_decode_str(url.strip_prefix("file:").unwrap_or(url)).collect();
             folder.join(OsStr::from_bytes(&path))

@@ -22,6 +22,7 @@ pub use class_files::read_class;
 pub use class_path::{ClassPath, PathClass};
 pub use error::SourceError;
 pub use image::{Image, ImageClass};
+pub use jar::Jar;
 pub use jasmin::assemble_file;
 pub use java::cache_path;
 pub use jdk::{Jdk, JdkChoice};

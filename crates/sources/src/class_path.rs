@@ -43,7 +43,7 @@ struct Entry {
     contents: Contents,
 }
 
-pub(super) enum Contents {
+pub(crate) enum Contents {
     Folder,
     Jar(Box<Jar>),
     Jasmin(JasminFolder),
@@ -67,7 +67,7 @@ impl ClassPath {
     }
 
     /// Puts what has been opened already ahead of the rest, before any look-up. `location` has its links resolved.
-    pub(super) fn starting_with(mut self, listed_as: &Path, location: PathBuf, contents: Contents) -> Self {
+    pub(crate) fn starting_with(mut self, listed_as: &Path, location: PathBuf, contents: Contents) -> Self {
         if self.listed.first().is_none_or(|first| first != listed_as) {
             self.listed.insert(0, listed_as.to_owned());
         }
@@ -111,7 +111,7 @@ impl ClassPath {
     }
 
     /// The names in the first entry, if that is a jar or a folder of Jasmin.
-    pub(super) fn leading_names(&self) -> Vec<String> {
+    pub(crate) fn leading_names(&self) -> Vec<String> {
         match self.search().entry(0).map(|entry| &mut entry.contents) {
             Some(Contents::Jar(jar)) => jar.class_names().map(String::from).collect(),
             Some(Contents::Jasmin(folder)) => folder.class_names().cloned().collect(),
@@ -120,7 +120,7 @@ impl ClassPath {
     }
 
     /// Every jar and folder that exists, with those that manifests add.
-    pub(super) fn locations(&self) -> Vec<Arc<Path>> {
+    pub(crate) fn locations(&self) -> Vec<Arc<Path>> {
         let mut search = self.search();
         (0..).map_while(|index| search.entry(index).map(|entry| entry.location.clone())).collect()
     }

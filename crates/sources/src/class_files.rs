@@ -13,7 +13,7 @@ pub fn read_class(path: &Path) -> Result<ClassFile> {
 }
 
 /// Which of a source file's classes to run: one with a `main`, and by preference the one that the file is named after.
-pub(super) fn main_class<'a>(source: &Path, classes: impl IntoIterator<Item = &'a ClassFile>) -> Result<&'a str> {
+pub(crate) fn main_class<'a>(source: &Path, classes: impl IntoIterator<Item = &'a ClassFile>) -> Result<&'a str> {
     let demerits = |class: &&ClassFile| {
         let has_main = class.methods().any(|method| method.name() == "main");
         (!has_main, Path::new(class.name()).file_name() != source.file_stem())

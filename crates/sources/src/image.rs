@@ -54,7 +54,7 @@ struct Location {
 }
 
 impl Image {
-    pub(super) fn new(path: &Path, file: MappedFile) -> Result<Self> {
+    pub(crate) fn new(path: &Path, file: MappedFile) -> Result<Self> {
         let bad = |problem| SourceError::BadImage { path: path.to_owned(), problem };
         let header = |index: usize| word(&file.bytes, 4 * index).ok_or_else(|| bad("it is cut short"));
         if header(0)? != MAGIC {

@@ -16,9 +16,9 @@ use cortado_classfile::ClassFile;
 use rawzip::ZipArchiveWriter;
 use tempfile::TempDir;
 
-use crate::sources::error::{Result, SourceError};
-use crate::sources::files;
-use crate::sources::jar::Jar;
+use crate::error::{Result, SourceError};
+use crate::files;
+use crate::jar::Jar;
 
 const RECORD: &str = "META-INF/compiled-from";
 const LIFETIME: Duration = Duration::from_secs(30 * 24 * 60 * 60);

@@ -9,10 +9,10 @@ use std::sync::Arc;
 
 use cortado_classfile::ClassFile;
 
-use crate::sources::class_files::read_class;
-use crate::sources::error::{Result, SourceError};
-use crate::sources::files;
-use crate::sources::jdk::Jdk;
+use crate::class_files::read_class;
+use crate::error::{Result, SourceError};
+use crate::files;
+use crate::jdk::Jdk;
 
 const OPTIONS: &[&str] = &["-g", "-encoding", "UTF-8", "-proc:none", "-implicit:class", "-Xprefer:source"];
 /// javac is done too soon to gain from its own VM's optimising compiler.

@@ -7,7 +7,7 @@ use cortado_classfile::FormatError;
 use cortado_classfile::jasmin::AssemblyError;
 use thiserror::Error;
 
-pub(super) type Result<T> = std::result::Result<T, SourceError>;
+pub(crate) type Result<T> = std::result::Result<T, SourceError>;
 
 const OTHER_JDK: &str = "choose another JDK with --jdk DIR or JAVA_HOME, or the embedded library with --jdk none";
 
@@ -43,7 +43,7 @@ pub enum SourceError {
 
 impl SourceError {
     /// For `map_err`.
-    pub(super) fn reading(path: &Path) -> impl FnOnce(io::Error) -> Self {
+    pub(crate) fn reading(path: &Path) -> impl FnOnce(io::Error) -> Self {
         move |cause| Self::Read { path: path.to_owned(), cause }
     }
 }

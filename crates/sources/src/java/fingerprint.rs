@@ -9,8 +9,8 @@ use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use super::package::is_identifier_part;
-use crate::sources::files;
-use crate::sources::jdk::Jdk;
+use crate::files;
+use crate::jdk::Jdk;
 
 /// The text of the sources, and the names of those beside them: a new `List.java` changes what `List` means.
 pub(super) fn of_sources(binaries: u64, sources: &[PathBuf]) -> u64 {

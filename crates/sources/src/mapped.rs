@@ -28,9 +28,9 @@ impl AsRef<[u8]> for Shared {
 
 /// Clones, and slices of the bytes, share one mapping, which ends with the last of them.
 #[derive(Clone)]
-pub(super) struct MappedFile {
+pub(crate) struct MappedFile {
     pub bytes: Bytes,
-    shared: Shared,
+    shared: Option<Shared>,
 }
 
 impl MappedFile {
@@ -39,13 +39,18 @@ impl MappedFile {
         // program runs from it; replacing or deleting it is harmless.
         let pages = unsafe { Mmap::map(&File::open(path)?) }?;
         let shared = Shared(Arc::new(Mapping { pages, bytes_read: AtomicUsize::new(0) }));
-        Ok(Self { bytes: Bytes::from_owner(shared.clone()), shared })
+        Ok(Self { bytes: Bytes::from_owner(shared.clone()), shared: Some(shared) })
+    }
+
+    pub fn unmapped(bytes: Bytes) -> Self {
+        Self { bytes, shared: None }
     }
 
     /// Counts an entry that is about to be used. The kernel maps many pages around each one that is touched, and most of a
     /// class is read only once, so without this the process would hold several times the pages that it needs.
     pub fn note_read(&self, size: usize) {
-        let Mapping { pages, bytes_read } = &*self.shared.0;
+        let Some(Shared(mapping)) = &self.shared else { return };
+        let Mapping { pages, bytes_read } = &**mapping;
         if bytes_read.fetch_add(size, Ordering::Relaxed) % RELEASE_INTERVAL + size >= RELEASE_INTERVAL {
             // SAFETY: the pages of a shared mapping of a file come back with the same contents.
             _ = unsafe { pages.unchecked_advise(UncheckedAdvice::DontNeed) };

@@ -16,7 +16,7 @@ pub fn assemble_file(path: &Path) -> Result<Vec<ClassFile>> {
     Ok(jasmin::assemble(&path.to_string_lossy(), &source).map_err(Box::new)?)
 }
 
-pub(super) struct JasminFolder {
+pub(crate) struct JasminFolder {
     folder: PathBuf,
     assembled: FxHashMap<String, Bytes>,
     /// Which file declares each class. It is drawn up when the program's own file first lacks one.

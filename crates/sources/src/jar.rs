@@ -17,7 +17,7 @@ const EDITIONS: &str = "META-INF/versions/";
 /// The largest class or manifest that is inflated.
 const MAX_ENTRY_SIZE: u64 = 256 << 20;
 
-pub(super) struct Jar {
+pub struct Jar {
     pub path: PathBuf,
     pub manifest: Manifest,
     file: MappedFile,
@@ -29,7 +29,15 @@ pub(super) struct Jar {
 
 impl Jar {
     pub fn open(path: &Path) -> Result<Self> {
-        let file = MappedFile::open(path).map_err(SourceError::reading(path))?;
+        Self::new(path, MappedFile::open(path).map_err(SourceError::reading(path))?)
+    }
+
+    /// A jar that is already in memory. `path` names it in messages.
+    pub fn from_bytes(path: &Path, bytes: Bytes) -> Result<Self> {
+        Self::new(path, MappedFile::unmapped(bytes))
+    }
+
+    fn new(path: &Path, file: MappedFile) -> Result<Self> {
         let map = &file.bytes;
         let archive = ZipArchive::from_slice(map.clone()).map_err(|error| bad_jar(path, error))?;
         let mut entries = FxHashMap::default();
