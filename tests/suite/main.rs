@@ -9,9 +9,11 @@ mod conformance;
 mod deoptimization;
 mod documents;
 mod embedding;
+mod exhaustion;
 mod oracle;
 mod parsers;
 mod plan;
+mod soak;
 #[path = "../support/mod.rs"]
 mod support;
 mod verifier;
@@ -29,6 +31,8 @@ fn main() -> ExitCode {
     documents::add_to(&mut plan);
     embedding::add_to(&mut plan);
     deoptimization::add_to(&mut plan);
+    exhaustion::add_to(&mut plan);
+    soak::add_to(&mut plan);
     conformance::add_to(&mut plan);
     applications::add_to(&mut plan);
     libtest_mimic::run(&libtest_mimic::Arguments::from_args(), plan.into_trials()).exit_code()

@@ -24,11 +24,17 @@ pub(crate) fn link_standard(vm: &Vm, caller: MethodRef, index: u16) -> JavaResul
     let Some(file) = linkers::link(caller.class.class_file(), index, environment) else { return Ok(None) };
     if !caller.class.is_trusted() {
         link_handles(vm, caller.class, index)?;
+        // A trusted class's supertypes go unchecked, and the caller takes a lambda for an instance of each.
+        for name in file.interfaces() {
+            if !vm.load_class(caller.class.loader, name)?.is_interface() {
+                return Ok(None);
+            }
+        }
     }
     let origin = Origin {
         trusted: true,
         hidden: true,
-        nest_host: Some(vm.nest_host(caller.class)),
+        nest_host: Some(vm.nest_host(caller.class)?),
         ..Origin::new(caller.class.loader, None)
     };
     let class = vm.define_class(file.bytes().clone(), origin)?;
@@ -50,7 +56,7 @@ fn link_handles(vm: &Vm, caller: ClassRef, index: u16) -> JavaResult<()> {
             HandleKind::InvokeStatic => InvokeKind::Static,
             HandleKind::InvokeSpecial | HandleKind::NewInvokeSpecial => InvokeKind::Special,
             HandleKind::InvokeInterface => InvokeKind::Interface,
-            // Those of a record, which are its own.
+            // Those of a record, whose linker has checked that they are its own.
             _ => continue,
         };
         vm.link_call(caller, kind, member)?;

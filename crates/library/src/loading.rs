@@ -13,7 +13,7 @@ use crate::sources::{Jdk, PathClass, SourceError};
 use crate::state::LibraryState;
 use crate::{embedded, modules};
 
-/// The field of a `ClassLoader` that holds the address of the runtime's record of it.
+/// The field of a `ClassLoader` that holds its place among those bound, counting from one.
 pub(crate) const LOADER_FIELD: &str = "<loader>";
 
 /// The jar or folder that a class on the class path came from.
@@ -27,6 +27,7 @@ pub(crate) struct Location {
 struct Loaders {
     application: OnceCell<LoaderRef>,
     platform: Cell<Option<LoaderRef>>,
+    bound: RefCell<Vec<LoaderRef>>,
     locations: RefCell<FxHashMap<ClassRef, Location>>,
     /// The first class of each package on the class path, and whether the loader's object has been told of it.
     packages: RefCell<FxHashMap<&'static str, (ClassRef, bool)>>,
@@ -55,14 +56,16 @@ pub(crate) fn loader_of(vm: &Vm, object: Option<&Obj>) -> JavaResult<LoaderRef> 
     let Some(object) = object else { return Ok(vm.boot_loader()) };
     match vm.get::<i64>(object, LOADER_FIELD)? {
         0 => bind(vm, vm.new_loader(), object),
-        // SAFETY: only `bind` writes the field, which neither bytecode nor reflection can name.
-        address => Ok(unsafe { LoaderRef::from_address(address as usize) }),
+        place => Ok(vm.part::<Loaders>().bound.borrow()[place as usize - 1]),
     }
 }
 
 fn bind(vm: &Vm, loader: LoaderRef, object: &Obj) -> JavaResult<LoaderRef> {
     vm.set_loader_object(loader, object)?;
-    vm.set(object, LOADER_FIELD, loader.address() as i64)?;
+    let bound = &vm.part::<Loaders>().bound;
+    bound.borrow_mut().push(loader);
+    let place = bound.borrow().len() as i64;
+    vm.set(object, LOADER_FIELD, place)?;
     Ok(loader)
 }
 

@@ -44,7 +44,7 @@ pub(crate) fn fill_backtrace(vm: &Vm, throwable: &Obj, walk: impl FnOnce(Visitor
         thrower = thrower.or((!builds_it).then_some(method));
         builds_it
     };
-    let mut frames: Vec<_> = visible_frames(walk, builds_it).into_iter().map(pack).collect();
+    let mut frames: Vec<_> = visible_frames(walk, builds_it).into_iter().map(|frame| pack(vm, frame)).collect();
     let depth = frames.len() as i32;
     if class.name == "java/lang/NullPointerException" && thrower.is_some_and(|method| method.is_hidden()) {
         frames.push(HIDDEN_ON_TOP);
@@ -80,25 +80,22 @@ pub(crate) fn find_frame<T>(vm: &Vm, mut look: impl FnMut(Frame) -> Option<T>) -
 }
 
 /// A frame as a `long`, to keep in a Java object.
-pub(crate) fn pack(frame: Frame) -> i64 {
-    (frame.method.address() as i64) << 16 | i64::from(frame.bci as u16)
+pub(crate) fn pack(vm: &Vm, frame: Frame) -> i64 {
+    i64::from(vm.number_of(frame.method)) << 16 | i64::from(frame.bci as u16)
 }
 
-/// # Safety
-/// `packed` must come from [`pack`], in this VM.
-pub(crate) unsafe fn unpack(packed: i64) -> Frame {
-    // SAFETY: the caller's promise. Addresses have 47 bits, so none was lost.
-    Frame { method: unsafe { MethodRef::from_address((packed >> 16) as usize) }, bci: (packed as u16).into() }
+pub(crate) fn unpack(vm: &Vm, packed: i64) -> Option<Frame> {
+    Some(Frame { method: vm.numbered_method((packed >> 16) as u32)?, bci: (packed as u16).into() })
 }
 
-/// The frames in a throwable's `backtrace`.
-pub(crate) fn frames_in(backtrace: Option<Obj>) -> impl Iterator<Item = Frame> {
-    // SAFETY: only `fillInStackTrace` writes the field, which reflection does not show.
-    backtrace
-        .into_iter()
-        .flat_map(|array| array.to_vec())
-        .filter(|&packed| packed != HIDDEN_ON_TOP)
-        .map(|packed| unsafe { unpack(packed) })
+/// The packed frames in a throwable's `backtrace`, where reflection may have put any object.
+pub(crate) fn packed_frames(vm: &Vm, backtrace: Option<Obj>) -> Vec<i64> {
+    let is_longs = |array: &Obj| array.class() == vm.primitive_array_class(Primitive::Long);
+    backtrace.filter(is_longs).map_or_else(Vec::new, |array| array.to_vec())
+}
+
+pub(crate) fn frames_in(vm: &Vm, backtrace: Option<Obj>) -> impl Iterator<Item = Frame> {
+    packed_frames(vm, backtrace).into_iter().filter_map(|packed| unpack(vm, packed))
 }
 
 pub(crate) fn fill_element(vm: &Vm, element: &Obj, frame: Frame) -> JavaResult<()> {
@@ -141,5 +138,5 @@ pub(crate) fn trace_of(vm: &Vm, thread: &Thread, depth: usize) -> JavaResult<Obj
 /// For a failure of the library itself, which may be in no state to print it.
 pub(crate) fn describe_with_trace(vm: &Vm, thrown: &Thrown) -> String {
     let line = |frame: Frame| format!("\n\tat {}:{}", frame.method, frame.line().unwrap_or(0));
-    vm.describe(thrown) + &frames_in(vm.get(&thrown.0, "backtrace").ok()).map(line).collect::<String>()
+    vm.describe(thrown) + &frames_in(vm, vm.get(&thrown.0, "backtrace").ok()).map(line).collect::<String>()
 }

@@ -41,7 +41,7 @@ pub use exceptions::{JavaResult, Thrown};
 pub use invoke::Arguments;
 pub use library::Library;
 pub use objects::{FromJava, Null, Obj, Still, ToJava, Unused, Value};
-pub use options::{Inspect, Listings, Options, Stress, Tier};
+pub use options::{Faults, Inspect, Listings, Options, Stress, Tier};
 pub use perm::Perm;
 pub use threads::Stopped;
 pub use vm::Vm;

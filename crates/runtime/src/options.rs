@@ -42,6 +42,16 @@ pub struct Stress {
     pub seed: u64,
 }
 
+/// Failures to bring about on purpose. In a debug build, one that was not asked for here stops the VM, so that no test
+/// passes over it.
+#[derive(Clone, Debug, Default)]
+pub struct Faults {
+    /// Bytes, in place of the usual 256 MiB.
+    pub code_cache_size: Option<usize>,
+    /// `Class.method` patterns. The compiler panics when it optimises one of these.
+    pub compiler_panics: Vec<String>,
+}
+
 /// What the events of compilations carry, besides their figures.
 #[derive(Clone, Debug, Default)]
 pub struct Inspect {
@@ -72,6 +82,7 @@ pub struct Options {
     pub compile_synchronously: bool,
     pub inspect: Inspect,
     pub stress: Stress,
+    pub faults: Faults,
 }
 
 impl Default for Options {
@@ -86,6 +97,7 @@ impl Default for Options {
             compile_synchronously: false,
             inspect: Inspect::default(),
             stress: Stress::default(),
+            faults: Faults::default(),
         }
     }
 }

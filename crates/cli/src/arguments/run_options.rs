@@ -160,6 +160,7 @@ impl Invocation {
             dont_inline: self.dont_inline.clone(),
             compile_synchronously: self.synchronous,
             inspect: defaults.inspect,
+            faults: defaults.faults,
             stress: Stress {
                 compile: stresses(StressMode::Compile),
                 deopt: stresses(StressMode::Deopt),

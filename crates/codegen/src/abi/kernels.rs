@@ -66,7 +66,7 @@ unsafe extern "sysv64" fn mismatch<T>(first: *const T, second: *const T, count: 
     (search(count as usize * size_of::<T>(), hits) / size_of::<T>()) as u32
 }
 
-/// Compares in full only where the first and the last byte both match.
+/// Compares in full only where the first and the last byte both match. `length` is not zero.
 unsafe extern "sysv64" fn find_bytes(text: *const u8, wanted: *const u8, count: u32, length: u32) -> u32 {
     let Some(last_start) = count.checked_sub(length) else { return count };
     let (last_start, last) = (last_start as usize, length as usize - 1);

@@ -67,13 +67,14 @@ pub struct CodeMemory {
 
 /// Gives cranelift-jit the range that has been set aside for one function.
 struct Provider {
-    start: usize,
+    range: Range<usize>,
     pages: Option<Writable>,
 }
 
 impl JITMemoryProvider for Provider {
-    fn allocate(&mut self, _size: usize, _align: u64, _kind: JITMemoryKind) -> io::Result<*mut u8> {
-        Ok(self.start as *mut u8)
+    fn allocate(&mut self, size: usize, _align: u64, _kind: JITMemoryKind) -> io::Result<*mut u8> {
+        assert!(size <= self.range.len(), "cranelift-jit writes only where it has room");
+        Ok(self.range.start as *mut u8)
     }
 
     unsafe fn free_memory(&mut self) {}
@@ -150,7 +151,7 @@ impl CodeMemory {
         }
         // SAFETY: the range is in the arena, and the thread that runs Java code is here.
         let pages = unsafe { Writable::open(range.clone())? };
-        builder.memory_provider(Box::new(Provider { start: range.start, pages: Some(pages) }));
+        builder.memory_provider(Box::new(Provider { range, pages: Some(pages) }));
 
         let mut module = JITModule::new(builder);
         let signature = Signature::new(CallConv::SystemV);

@@ -55,7 +55,7 @@ impl Barrier {
     /// Stores a reference in a field or an element.
     ///
     /// # Safety
-    /// `holder` belongs to this barrier's heap and holds a reference at `offset`.
+    /// `holder` belongs to this barrier's heap and holds a reference at `offset`, or is null and `offset` is a root slot.
     #[inline(always)]
     pub unsafe fn store_ref(&self, holder: Ref, offset: u32, value: Ref) {
         self.store(holder.slot(offset), value);

@@ -6,7 +6,7 @@ use super::cards::Barrier;
 use crate::error::OutOfMemory;
 use crate::memory::region::Region;
 use crate::object::layout::REFERENCE_SIZE;
-use crate::object::{Hub, Plain, Ref, Shape, Slot};
+use crate::object::{Hub, Ref, Shape, Slot};
 
 /// A reference at a fixed address, which keeps its object alive and follows it when it moves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -42,30 +42,14 @@ impl RootSlot {
 pub struct StaticSlot(u32);
 
 impl StaticSlot {
-    /// # Safety
-    /// `address` came from [`StaticSlot::address`].
-    #[inline(always)]
-    pub unsafe fn at(address: u32) -> Self {
-        Self(address)
-    }
-
     #[inline(always)]
     pub fn address(self) -> u32 {
         self.0
     }
-
-    #[inline(always)]
-    pub fn get<T: Plain>(self) -> T {
-        // SAFETY: the slot is as large and as aligned as any `Plain` type.
-        unsafe { (self.0 as usize as *const T).read() }
-    }
-
-    #[inline(always)]
-    pub fn set<T: Plain>(self, value: T) {
-        // SAFETY: as for `get`.
-        unsafe { (self.0 as usize as *mut T).write(value) }
-    }
 }
+
+/// The end of each region is kept back until one runs out, for the classes that report and handle that error.
+const RESERVE: u32 = 96 << 10;
 
 /// Hands out hubs, statics and root slots from three zeroed regions.
 pub(crate) struct FixedArea {
@@ -73,15 +57,26 @@ pub(crate) struct FixedArea {
     statics: Region,
     roots: Region,
     free_roots: Vec<RootSlot>,
+    has_reserve: bool,
 }
 
 impl FixedArea {
     pub fn new(hubs: Region, statics: Region, roots: Region) -> Self {
-        Self { hubs, statics, roots, free_roots: Vec::new() }
+        let [hubs, statics, roots] =
+            [hubs, statics, roots].map(|region| Region { end: region.end - RESERVE, ..region });
+        Self { hubs, statics, roots, free_roots: Vec::new(), has_reserve: true }
+    }
+
+    #[cold]
+    fn run_out(&mut self) -> OutOfMemory {
+        if std::mem::take(&mut self.has_reserve) {
+            [&mut self.hubs, &mut self.statics, &mut self.roots].into_iter().for_each(|region| region.end += RESERVE);
+        }
+        OutOfMemory::Metadata
     }
 
     pub fn new_hub(&mut self, shape: Shape) -> Result<&'static Hub, OutOfMemory> {
-        let address = self.hubs.bump(size_of::<Hub>()).ok_or(OutOfMemory::Metadata)?;
+        let address = self.hubs.bump(size_of::<Hub>()).ok_or_else(|| self.run_out())?;
         // SAFETY: the memory is unused, and aligned because the region holds nothing but hubs.
         unsafe {
             (address as usize as *mut Hub).write(Hub::new(shape));
@@ -94,12 +89,12 @@ impl FixedArea {
     }
 
     pub fn new_static(&mut self) -> Result<StaticSlot, OutOfMemory> {
-        self.statics.bump(size_of::<u64>()).map(StaticSlot).ok_or(OutOfMemory::Metadata)
+        self.statics.bump(size_of::<u64>()).map(StaticSlot).ok_or_else(|| self.run_out())
     }
 
     pub fn new_root(&mut self) -> Result<RootSlot, OutOfMemory> {
         let fresh = || self.roots.bump(REFERENCE_SIZE as usize).map(|address| RootSlot(Slot(address)));
-        self.free_roots.pop().or_else(fresh).ok_or(OutOfMemory::Metadata)
+        self.free_roots.pop().or_else(fresh).ok_or_else(|| self.run_out())
     }
 
     pub fn free_root(&mut self, root: RootSlot) {

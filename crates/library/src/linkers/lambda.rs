@@ -95,6 +95,12 @@ impl<'a> Lambda<'a> {
     }
 
     fn build(&self) -> Option<ClassBuilder> {
+        // In the generated class this name would mean that class, and a cast to it would let the wrong objects through.
+        let member = self.implementation.member;
+        let types = [self.site.descriptor, self.instantiated, member.class, member.descriptor];
+        if types.iter().chain(&self.descriptors).any(|text| text.contains(&self.class_name)) {
+            return None;
+        }
         let mut class = new_class(&self.class_name);
         for interface in &self.interfaces {
             class.implement(interface);

@@ -19,7 +19,9 @@ pub fn link(site: &CallSite<'_>) -> Option<ClassBuilder> {
         return None;
     }
     let component = |getter| match getter {
-        Constant::MethodHandle(MethodHandle { kind: HandleKind::GetField, member }) if member.class == record => {
+        Constant::MethodHandle(MethodHandle { kind: HandleKind::GetField, member })
+            if member.class == record && site.caller.find_field(member.name, member.descriptor).is_some() =>
+        {
             Some((member, FieldType::parse(member.descriptor).ok()?))
         }
         _ => None,

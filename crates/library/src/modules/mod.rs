@@ -21,6 +21,9 @@ pub(crate) const BASE: &str = "java.base";
 /// The field of a named `Module` that holds its place among those defined, counting from one.
 pub(crate) const NUMBER_FIELD: &str = "<number>";
 
+/// More than building the boot layer ever holds at once.
+const HEAP_TO_START: usize = 1 << 20;
+
 pub(crate) struct NamedModule {
     pub object: Obj,
     pub name: String,
@@ -82,9 +85,11 @@ pub(crate) fn start_by(vm: &Vm, build_boot_layer: impl FnOnce() -> JavaResult<()
         modules.waiting.borrow_mut().push(vm.current_thread());
         vm.suspend(None);
     }
-    if started.get() || modules.starter.replace(Some(vm.thread().id())).is_some() {
+    if started.get() || modules.starter.get().is_some() {
         return Ok(());
     }
+    vm.ensure_free_heap(HEAP_TO_START)?;
+    modules.starter.set(Some(vm.thread().id()));
     let start = || {
         build_boot_layer()?;
         modules.postponed.take().into_iter().try_for_each(|work| work(vm))

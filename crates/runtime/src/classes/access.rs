@@ -3,7 +3,7 @@
 use cortado_classfile::MethodFlags;
 
 use super::{ClassRef, LinkError, Method};
-use crate::Vm;
+use crate::{JavaResult, Vm};
 
 /// The bits that field and method flags share.
 pub(super) const PUBLIC: u16 = MethodFlags::PUBLIC.bits();
@@ -49,17 +49,17 @@ impl Vm {
         refusal.map_or(Ok(()), |reason| Err(LinkError::InaccessibleModule(reason)))
     }
 
-    /// A class whose claim to a nest fails, for any reason, is its own host.
-    pub fn nest_host(&self, class: ClassRef) -> ClassRef {
+    /// A class whose claim to a nest fails is its own host, unless that was for want of stack or memory.
+    pub fn nest_host(&self, class: ClassRef) -> JavaResult<ClassRef> {
         if let Some(&host) = class.nest_host.get() {
-            return host;
+            return Ok(host);
         }
         let claimed = class.file.as_ref().and_then(|file| file.attributes().nest_host().ok().flatten());
         let admits = |host: &ClassRef| {
             let members = host.file.as_ref().and_then(|file| file.attributes().nest_members().ok());
             host.shares_package_with(class) && members.is_some_and(|members| members.contains(&class.name))
         };
-        let host = claimed.and_then(|name| self.try_load_class(class.loader, name).ok().flatten()).filter(admits);
-        *class.nest_host.get_or_init(|| host.unwrap_or(class))
+        let host = claimed.map_or(Ok(None), |name| self.load_class_if_possible(class.loader, name))?.filter(admits);
+        Ok(*class.nest_host.get_or_init(|| host.unwrap_or(class)))
     }
 }

@@ -150,6 +150,11 @@ impl Class {
         self.trusted
     }
 
+    /// Whether its code is known to be well typed.
+    pub(crate) fn is_verified(&self) -> bool {
+        self.trusted || self.verified.get()
+    }
+
     /// The kind of a value of this type, or `None` for `void`.
     pub fn kind(&self) -> Option<Kind> {
         if self.is_primitive() { self.primitive.map(Primitive::kind) } else { Some(Kind::Reference) }

@@ -224,11 +224,14 @@ impl Vm {
 
     /// Finding a nest's host may load it, so that waits until a private member has been refused without.
     fn with_nests_known<T>(&self, from: ClassRef, find: impl Fn() -> Result<T, LinkError>) -> JavaResult<T> {
-        let retry = |error: LinkError| match error.refused_member() {
-            Some((holder, flags)) if flags & PRIVATE != 0 && self.nest_host(holder) == self.nest_host(from) => find(),
-            _ => Err(error),
-        };
-        find().or_else(retry).map_err(|error| self.raise(error))
+        let mut found = find();
+        if let Some((holder, flags)) = found.as_ref().err().and_then(LinkError::refused_member)
+            && flags & PRIVATE != 0
+            && self.nest_host(holder)? == self.nest_host(from)?
+        {
+            found = find();
+        }
+        found.map_err(|error| self.raise(error))
     }
 
     fn field_from(&self, from: ClassRef, named: ClassRef, member: MemberRef<'_>) -> Result<FieldRef, LinkError> {
@@ -269,6 +272,8 @@ impl Vm {
             InvokeKind::Virtual | InvokeKind::Interface if (kind == InvokeKind::Interface) != named.is_interface() => {
                 return Err(LinkError::WrongSortOfClass(named));
             }
+            // The verifier lets any object stand for an interface, so the receiver has yet to be checked.
+            InvokeKind::Interface if method.is_private() => Binding::Virtual { class: named, resolved: method },
             _ if method.is_bound() => Binding::Direct(method),
             _ if named.is_final()
                 && !named.is_array()

@@ -2,15 +2,59 @@
 //! two loaders, both must mean the same class by each name in its type.
 
 use std::cell::RefCell;
+use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
 use super::{ClassRef, LinkError, LoaderRef};
 use crate::Vm;
 
-/// For each name, the sets of loaders that must agree on it.
+/// For each name, the set that each constrained loader is in.
 #[derive(Default)]
-pub(super) struct Constraints(RefCell<FxHashMap<&'static str, Vec<Vec<LoaderRef>>>>);
+pub(super) struct Constraints(RefCell<FxHashMap<&'static str, FxHashMap<LoaderRef, Rc<RefCell<Agreement>>>>>);
+
+/// Loaders that must agree on a name.
+struct Agreement {
+    loaders: Vec<LoaderRef>,
+    /// What it means, once one of them has loaded it.
+    class: Option<ClassRef>,
+}
+
+impl Constraints {
+    fn agreement(&self, loader: LoaderRef, name: &str) -> Option<Rc<RefCell<Agreement>>> {
+        self.0.borrow().get(name)?.get(&loader).cloned()
+    }
+
+    /// `loader` now has this class, which [`Vm::check_constraints`] has allowed.
+    pub fn settle(&self, loader: LoaderRef, class: ClassRef) {
+        self.agreement(loader, class.name).inspect(|agreement| agreement.borrow_mut().class = Some(class));
+    }
+
+    /// The error is one of two classes that the loaders already mean by the name.
+    fn join(&self, name: &'static str, loaders: [LoaderRef; 2]) -> Result<(), ClassRef> {
+        let mut by_name = self.0.borrow_mut();
+        let by_loader = by_name.entry(name).or_default();
+        let mut sets = loaders.map(|loader| {
+            let alone = || Rc::new(RefCell::new(Agreement { loaders: vec![loader], class: loader.find_loaded(name) }));
+            by_loader.entry(loader).or_insert_with(alone).clone()
+        });
+        if Rc::ptr_eq(&sets[0], &sets[1]) {
+            return Ok(());
+        }
+        if let [Some(first), Some(second)] = sets.each_ref().map(|set| set.borrow().class)
+            && first != second
+        {
+            return Err(first);
+        }
+        // Moving the smaller set keeps the cost of thousands of loaders near linear.
+        sets.sort_by_key(|set| set.borrow().loaders.len());
+        let (smaller, mut larger) = (sets[0].borrow(), sets[1].borrow_mut());
+        by_loader.extend(smaller.loaders.iter().map(|&loader| (loader, sets[1].clone())));
+        larger.loaders.extend(&smaller.loaders);
+        larger.class = larger.class.or(smaller.class);
+        Ok(())
+    }
+}
 
 /// The class names in a field or method descriptor, apart from those that only the library can define.
 fn contested_names(mut descriptor: &'static str) -> impl Iterator<Item = &'static str> {
@@ -28,24 +72,8 @@ impl Vm {
         if a.loader == b.loader {
             return Ok(());
         }
-        let mut by_name = self.classes.constraints.0.borrow_mut();
-        for name in contested_names(descriptor) {
-            let sets = by_name.entry(name).or_default();
-            let is_involved = |set: &Vec<LoaderRef>| set.contains(&a.loader) || set.contains(&b.loader);
-            let mut joined: Vec<_> = sets.iter().filter(|set| is_involved(set)).flatten().copied().collect();
-            let newcomers: Vec<_> =
-                [a.loader, b.loader].into_iter().filter(|loader| !joined.contains(loader)).collect();
-            joined.extend(newcomers);
-            let mut loaded = joined.iter().filter_map(|loader| loader.find_loaded(name));
-            if let Some(first) = loaded.next()
-                && loaded.any(|other| other != first)
-            {
-                return Err(LinkError::LoadersDisagree(first));
-            }
-            sets.retain(|set| !is_involved(set));
-            sets.push(joined);
-        }
-        Ok(())
+        let join = |name| self.classes.constraints.join(name, [a.loader, b.loader]);
+        contested_names(descriptor).try_for_each(join).map_err(LinkError::LoadersDisagree)
     }
 
     /// Whether `loader` may come to mean `class` by `name`. With no class, it is about to define one.
@@ -55,9 +83,8 @@ impl Vm {
         name: &str,
         class: Option<ClassRef>,
     ) -> Result<(), LinkError> {
-        let by_name = self.classes.constraints.0.borrow();
-        let partners = by_name.get(name).into_iter().flatten().filter(|set| set.contains(&loader)).flatten();
-        let other = partners.filter_map(|partner| partner.find_loaded(name)).find(|&other| Some(other) != class);
+        let agreed = self.classes.constraints.agreement(loader, name).and_then(|agreement| agreement.borrow().class);
+        let other = agreed.filter(|&other| Some(other) != class);
         other.map_or(Ok(()), |other| Err(LinkError::LoadersDisagree(other)))
     }
 }

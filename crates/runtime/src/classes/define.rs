@@ -69,12 +69,12 @@ fn storage(primitive: Option<Primitive>) -> FieldKind {
 impl Vm {
     pub fn define_class(&self, bytes: Bytes, origin: Origin<'_>) -> JavaResult<ClassRef> {
         let file = self.read_class_file(bytes, origin)?;
-        let (superclass, direct_interfaces) = self.load_supertypes(&file, origin.loader)?;
-        let (shared, file) = (file.clone(), &**self.arena.keep(file).get());
+        let (superclass, direct_interfaces) = self.load_supertypes(&file, origin)?;
         if !origin.hidden {
             self.check_name(origin.loader, file.name()).map_err(|error| self.raise(error))?;
         }
 
+        let (shared, file) = (file.clone(), &**self.arena.keep(file).get());
         let declared = self.declared_fields(file, origin.loader);
         let (layout, offsets) = self.place_fields(superclass, &declared)?;
         let offset_of = |name: &str| {
@@ -118,7 +118,7 @@ impl Vm {
             self.check_supertypes(class).map_err(|error| self.raise(error))?;
         }
         if !origin.hidden {
-            origin.loader.record(class);
+            self.record_class(origin.loader, class);
         }
         self.publish(class);
         self.announce(Event::ClassLoaded(class));
@@ -225,6 +225,9 @@ impl Vm {
             self.throw(error.java_class(), format!("{error} in class file {}", origin.name.unwrap_or("<Unknown>")))
         };
         let file = ClassFile::parse(bytes).map_err(malformed)?;
+        if !origin.trusted {
+            check_format(&file).map_err(malformed)?;
+        }
         if let Some(expected) = origin.name.filter(|&expected| !origin.hidden && expected != file.name()) {
             return Err(
                 self.throw("java/lang/NoClassDefFoundError", format!("{expected} (wrong name: {})", file.name()))
@@ -232,6 +235,11 @@ impl Vm {
         }
         if origin.trusted {
             return Ok(Arc::new(file));
+        }
+        // The VM takes each name in these packages for the library's class, whichever loader uses it.
+        if let Some((package, _)) = file.name().rsplit_once('/').filter(|_| file.name().starts_with("java/")) {
+            let message = format!("Prohibited package name: {}", java_name(package));
+            return Err(self.throw("java/lang/SecurityException", message));
         }
         check_format(&file).map_err(malformed)?;
         inline_subroutines(file).map(Arc::new).map_err(|error| self.throw(error.java_class(), error.to_string()))
@@ -253,12 +261,15 @@ impl Vm {
         self.arena.keep_text(&format!("{}+{number:#018x}", origin.name.unwrap_or(file.name())))
     }
 
-    fn load_supertypes(&self, file: &ClassFile, loader: LoaderRef) -> JavaResult<(Option<ClassRef>, Vec<ClassRef>)> {
-        let in_progress = &self.thread().classes_being_defined;
+    fn load_supertypes(&self, file: &ClassFile, origin: Origin<'_>) -> JavaResult<(Option<ClassRef>, Vec<ClassRef>)> {
+        let (in_progress, loader) = (&self.thread().classes_being_defined, origin.loader);
         if in_progress.borrow().iter().any(|(other, name)| *other == loader && name == file.name()) {
             return Err(self.throw("java/lang/ClassCircularityError", file.name()));
         }
-        self.check_stack()?;
+        // The library's hierarchies are shallow, and `StackOverflowError` is in one of them.
+        if !origin.trusted {
+            self.check_stack()?;
+        }
         if file.super_name().is_none() && !(loader.is_boot() && file.name() == "java/lang/Object") {
             return Err(self.throw("java/lang/ClassFormatError", format!("{} has no superclass", file.name())));
         }

@@ -208,6 +208,9 @@ impl Vm {
         if !self.is_written_once(field) {
             return Err("the field is volatile, or is stored to again");
         }
+        if self.machine_stack_exhausted() {
+            return Err("its children nest too deeply");
+        }
         self.decide_inlining(child.class);
         if matches!(child.class.inlining.decision.get(), Decision::BeingMade) {
             return Err("the container would be inside itself");

@@ -92,6 +92,9 @@ impl Vm {
     }
 
     fn run_initialiser(&self, class: ClassRef) -> JavaResult<()> {
+        if !class.is_trusted() {
+            self.check_stack()?;
+        }
         self.decide_inlining(class);
         self.set_constant_fields(class)?;
         if !class.is_interface() {

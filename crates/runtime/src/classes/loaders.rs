@@ -32,11 +32,6 @@ impl Loader {
     pub fn find_loaded(&self, name: &str) -> Option<ClassRef> {
         self.classes.borrow().get(name).copied()
     }
-
-    /// Returns the class that has the name from now on, which is another if one was there first.
-    pub(super) fn record(&self, class: ClassRef) -> ClassRef {
-        *self.classes.borrow_mut().entry(class.name).or_insert(class)
-    }
 }
 
 impl Vm {
@@ -47,6 +42,13 @@ impl Vm {
     /// A loader with no classes, and as yet no `java.lang.ClassLoader`. Neither it nor its classes are ever unloaded.
     pub fn new_loader(&self) -> LoaderRef {
         self.arena.keep(Loader { is_boot: false, ..Loader::boot() })
+    }
+
+    /// Returns the class that has the name from now on, which is another if one was there first.
+    pub(super) fn record_class(&self, loader: LoaderRef, class: ClassRef) -> ClassRef {
+        let class = *loader.classes.borrow_mut().entry(class.name).or_insert(class);
+        self.classes.constraints.settle(loader, class);
+        class
     }
 
     pub fn loader_object(&self, loader: LoaderRef) -> Option<Obj> {
@@ -74,7 +76,7 @@ impl Vm {
         let found = self.library.load_class(self, loader, name)?;
         let Some(class) = found.filter(|class| class.name == name) else { return Ok(None) };
         self.check_constraints(loader, name, Some(class)).map_err(|error| self.raise(error))?;
-        Ok(Some(loader.record(class)))
+        Ok(Some(self.record_class(loader, class)))
     }
 
     /// Like [`Vm::try_load_class`], but a missing class is a `NoClassDefFoundError`.
@@ -92,6 +94,12 @@ impl Vm {
             Err(thrown) => return Err(thrown),
         };
         Err(self.throw_caused_by("java/lang/NoClassDefFoundError", name, &cause))
+    }
+
+    /// `None` for any failure but that of the VM itself, which says nothing of the class.
+    pub fn load_class_if_possible(&self, loader: LoaderRef, name: &str) -> JavaResult<Option<ClassRef>> {
+        let loaded = self.try_load_class(loader, name);
+        loaded.or_else(|thrown| if thrown.is("java/lang/VirtualMachineError") { Err(thrown) } else { Ok(None) })
     }
 
     pub fn boot_class(&self, name: &str) -> JavaResult<ClassRef> {

@@ -101,6 +101,8 @@ pub struct Method {
     pub name: &'static str,
     pub descriptor: &'static str,
     hidden: OnceCell<bool>,
+    /// Zero until [`Vm::number_of`] is asked.
+    number: Cell<u32>,
     /// Set in a stand-in from [`Vm::called_through`]: the interface that a call names, and the method that it resolved to.
     pub(super) stands_for: OnceCell<(ClassRef, MethodRef)>,
     pub(crate) jit: jit::MethodState,
@@ -194,6 +196,21 @@ impl Vm {
         (0..class.methods.len()).map(move |index| self.method_at(class, index))
     }
 
+    /// A number above zero by which a Java object can name the method. Unlike an address, it is harmless if forged.
+    #[inline]
+    pub fn number_of(&self, method: MethodRef) -> u32 {
+        if method.number.get() == 0 {
+            let mut numbered = self.classes.numbered_methods.borrow_mut();
+            numbered.push(method);
+            method.number.set(numbered.len() as u32);
+        }
+        method.number.get()
+    }
+
+    pub fn numbered_method(&self, number: u32) -> Option<MethodRef> {
+        self.classes.numbered_methods.borrow().get((number as usize).checked_sub(1)?).copied()
+    }
+
     /// The twin of a replaced method that runs its bytecode. Called from the native, it takes its place in stack walks.
     pub fn without_native(&self, method: MethodRef) -> MethodRef {
         let twin = || self.new_method(method.class, method.index.into(), false);
@@ -236,6 +253,7 @@ impl Vm {
             name,
             descriptor,
             hidden: OnceCell::new(),
+            number: Cell::new(0),
             stands_for: OnceCell::new(),
             jit: Default::default(),
         })

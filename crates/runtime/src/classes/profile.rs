@@ -49,9 +49,12 @@ pub struct BranchProfile {
 
 impl BranchProfile {
     /// The other counter of the branch that `counter` belongs to.
+    ///
+    /// # Safety
+    /// `counter` was made from an address in a `BranchProfile`.
     #[inline(always)]
-    pub(crate) fn sibling_of(counter: &Counter) -> &Counter {
-        // SAFETY: the interpreter passes only a branch's counters, whose addresses differ in this bit alone.
+    pub(crate) unsafe fn sibling_of(counter: &Counter) -> &Counter {
+        // SAFETY: the caller's promise; the addresses of the two differ in this bit alone.
         unsafe { &*std::ptr::with_exposed_provenance(counter.address() ^ size_of::<Counter>()) }
     }
 }

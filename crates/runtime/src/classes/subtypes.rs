@@ -58,6 +58,7 @@ impl ClassRef {
 #[inline(always)]
 pub(crate) fn is_known_element(value: &Hub, array: &Hub) -> bool {
     let address = array.element.get();
-    // SAFETY: a reference array's hub has the address of its element's.
+    debug_assert!(address != 0, "not an array of references");
+    // SAFETY: `join_hierarchy` gave a reference array's hub the address of its element's.
     value.subtype_entry(unsafe { Hub::at(address) }.check_offset.get()).get() == address
 }

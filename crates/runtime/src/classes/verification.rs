@@ -8,7 +8,7 @@ use crate::{JavaResult, Vm};
 impl Vm {
     /// Verifies a class and its supertypes, unless they are trusted or have passed before.
     pub fn verify(&self, class: ClassRef) -> JavaResult<()> {
-        if class.is_trusted() || class.verified.get() {
+        if class.is_verified() {
             return Ok(());
         }
         self.check_code(class)?.map_err(|rejection| self.throw(rejection.java_class(), rejection.to_string()))?;

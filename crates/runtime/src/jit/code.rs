@@ -24,8 +24,8 @@ use crate::{Event, Vm};
 
 /// Address space. Only the pages in use take memory.
 const CAPACITY: usize = 256 << 20;
-/// Dead code is looked for each time that this much more has been retired.
-const SWEEP_BYTES: usize = 4 << 20;
+/// Dead code is looked for each time that this much more has been retired, and when the cache is full.
+const SWEEP_BYTES: usize = 1 << 20;
 const STRESSED_SWEEP_BYTES: usize = 8 << 10;
 const RECENT_SITES: usize = 512;
 
@@ -91,12 +91,16 @@ impl Vm {
             self.free_dead_code();
         }
         if cache.memory.borrow().is_none() {
-            cache.memory.replace(Some(CodeMemory::new(CAPACITY)?));
+            cache.memory.replace(Some(CodeMemory::new(self.options.faults.code_cache_size.unwrap_or(CAPACITY))?));
             cache.recent.replace(vec![(0, None); RECENT_SITES]);
             self.connect_exits();
         }
         let entry_of = |callee| method_of(callee).jit.entry();
-        let installed = cache.with_memory(|memory| memory.install(&machine_code, entry_of))?;
+        let place = || cache.with_memory(|memory| memory.install(&machine_code, entry_of));
+        let installed = place().or_else(|_| {
+            self.free_dead_code();
+            place()
+        })?;
         let (method, mut metadata) = (task.method, machine_code.metadata);
         let used = std::mem::take(&mut metadata.roots);
         let constants = self.jit.constants.borrow_mut().extract_if(.., |root| used.contains(&root.address())).collect();

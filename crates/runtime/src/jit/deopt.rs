@@ -7,7 +7,7 @@
 //! 4. interpret  run the frames to their end, and return their result to the compiled frame's caller
 //! ```
 
-use cortado_classfile::Primitive;
+use cortado_classfile::{Bci, Handler, Instruction, Kind, Primitive};
 use cortado_codegen::abi::Resume;
 use cortado_codegen::metadata::{self, Location, VirtualObject};
 use cortado_heap::{Ref, RootSlot};
@@ -18,10 +18,12 @@ use super::calls::Escape;
 use super::events::{Deoptimization, DeoptimizationCause};
 use super::frames::{CompiledFrames, Stop};
 use super::keys::method_of;
+use super::policy::MAX_RETIREMENTS;
+use super::queue::Task;
 use crate::exceptions::Frame;
 use crate::interpreter::{RebuiltFrame, Resumption};
 use crate::objects::Word;
-use crate::{ClassRef, Event, JavaResult, Obj, Thrown, Value, Vm};
+use crate::{ClassRef, Event, JavaResult, MethodRef, Obj, Thrown, Value, Vm};
 
 /// A [`Resumption`] that survives a collection.
 pub(super) enum Then {
@@ -80,8 +82,13 @@ impl Vm {
         then: Then,
     ) -> JavaResult<Resume> {
         let innermost = stop.frames().next().expect("a site that can deoptimise has a state");
-        if let DeoptimizationCause::Trap(reason) = cause {
-            self.learn(stop, innermost, reason);
+        match cause {
+            DeoptimizationCause::Trap(reason) => {
+                method_of(innermost.method).jit.record_trap(innermost.bci, reason);
+                self.count_trap(stop, reason != TrapReason::Unresolved);
+            }
+            DeoptimizationCause::Throwing => self.count_trap(stop, false),
+            _ => {}
         }
         let (task, rebuilt_objects) = (stop.code.task, stop.site().objects.len());
         let trace = stop.java_frames().collect();
@@ -108,13 +115,18 @@ impl Vm {
         Ok(Resume::return_from(callers.callee(), result))
     }
 
-    fn learn(&self, stop: &Stop, innermost: &metadata::Frame, reason: TrapReason) {
-        method_of(innermost.method).jit.record_trap(innermost.bci, reason);
+    /// Some traps come back in every compilation, such as that at a class which cannot be loaded. So in the end the method
+    /// drops a tier.
+    fn count_trap(&self, stop: &Stop, is_lost_bet: bool) {
         let earlier_traps = stop.code.traps.replace(stop.code.traps.get().saturating_add(1));
         if !stop.code.retired.get() && earlier_traps >= self.jit.thresholds.tolerated_traps {
-            let method = stop.code.task.method;
-            let lost_bets = &method.jit.history().lost_bets;
-            lost_bets.set(lost_bets.get() + u32::from(reason != TrapReason::Unresolved));
+            let Task { method, tier, .. } = stop.code.task;
+            let history = method.jit.history();
+            history.lost_bets.update(|bets| bets + u32::from(is_lost_bet));
+            history.retirements.update(|count| count + 1);
+            if history.retirements.get() >= MAX_RETIREMENTS {
+                method.jit.lower_ceiling(tier);
+            }
             method.jit.set_back(method);
             self.retire_code(&stop.code);
         }
@@ -203,10 +215,27 @@ impl Vm {
     /// With no room for its objects a frame cannot go on, not even in a handler. Its methods let go of their locks.
     fn abandon(&self, stop: &Stop) {
         let reader = Reader { stop, objects: &[] };
-        for lock in stop.frames().filter_map(|frame| frame.lock).filter(|lock| !matches!(lock, Location::Virtual(_))) {
-            _ = self.handle(Ref::from_word(reader.word(lock))).map(|object| self.unlock(&object));
+        for frame in stop.frames() {
+            let blocks = locked_locals(method_of(frame.method), frame.bci).map(|local| frame.words[usize::from(local)]);
+            for lock in blocks.chain(frame.lock).filter(|lock| !matches!(lock, Location::Virtual(_))) {
+                _ = self.handle(Ref::from_word(reader.word(lock))).map(|object| self.unlock(&object));
+            }
         }
     }
+}
+
+/// The locals that hold the objects of the `synchronized` blocks around `bci`, as the blocks' handlers would unlock them.
+fn locked_locals(method: MethodRef, bci: Bci) -> impl Iterator<Item = u16> {
+    let unlocked_by = move |handler: &Handler| {
+        let code = method.code()?;
+        let load = code.decode(code.decode(handler.target).ok()?.next).ok()?;
+        match (load.instruction, code.decode(load.next).ok()?.instruction) {
+            (Instruction::Load(Kind::Reference, local), Instruction::MonitorExit) => Some(local),
+            _ => None,
+        }
+    };
+    let handlers = method.get().jit.handlers(method).iter();
+    handlers.filter(move |handler| handler.covers(bci) && handler.catch_type.is_none()).filter_map(unlocked_by)
 }
 
 fn class_of_virtual(object: &VirtualObject) -> ClassRef {

@@ -54,6 +54,8 @@ pub enum Failure {
     BackEnd(#[from] CompileError),
     #[error("{0}")]
     Install(String),
+    #[error("the code cache is full")]
+    CacheFull,
     /// The method is compiled again.
     #[error("its code was discarded, because meanwhile {0}")]
     Stale(String),

@@ -50,7 +50,10 @@ impl Hierarchy {
     }
 
     pub fn forget(&self, is_dead: impl Fn(&Code) -> bool) {
-        self.dependents.borrow_mut().values_mut().for_each(|list| list.retain(|(_, code)| !is_dead(code)));
+        self.dependents.borrow_mut().retain(|_, list| {
+            list.retain(|(_, code)| !is_dead(code));
+            !list.is_empty()
+        });
     }
 
     fn take_dependents(&self, subject: ClassRef, is_broken: impl Fn(Assumption) -> bool) -> Dependents {

@@ -50,6 +50,8 @@ pub(super) struct History {
     pub setbacks: Cell<u32>,
     /// How many of those were for a failed speculation.
     pub lost_bets: Cell<u32>,
+    /// How many times its code has been retired for its traps, lost bets or not.
+    pub retirements: Cell<u32>,
     /// The highest tier left to it, after a compilation failed.
     pub ceiling: Cell<Tier>,
     pub call_queued: Cell<bool>,
@@ -88,6 +90,12 @@ impl MethodState {
         history.setbacks.set(history.setbacks.get() + 1);
         history.cold_at.set(Counts::of(method));
         history.looping_since.set(Counts::of(method));
+    }
+
+    /// The method is never compiled for `tier` again.
+    pub(super) fn lower_ceiling(&self, tier: Tier) {
+        let below = if tier == Tier::Optimized { Tier::Baseline } else { Tier::Interpreter };
+        self.history().ceiling.update(|ceiling| ceiling.min(below));
     }
 
     pub(super) fn code(&self, osr_bci: Option<Bci>) -> Option<Rc<Code>> {

@@ -19,6 +19,8 @@ use crate::{MethodRef, Options, Tier, Vm};
 const TURNS_PER_CALL: u32 = 10;
 /// After so many lost bets, a method is compiled without speculation.
 pub(super) const MAX_LOST_BETS: u32 = 16;
+/// After its code has been retired for traps so many times, a method drops a tier for good.
+pub(super) const MAX_RETIREMENTS: u32 = 40;
 /// After each so many setbacks, a method has to get twice as hot to be compiled again.
 const SETBACKS_PER_DOUBLING: u32 = 3;
 const MAX_DOUBLINGS: u32 = 14;

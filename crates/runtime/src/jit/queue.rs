@@ -6,11 +6,12 @@ use std::cell::{Cell, OnceCell, RefCell};
 use std::fmt;
 use std::sync::mpsc;
 
+use corosensei::stack::DefaultStack;
 use cortado_classfile::Bci;
-use cortado_codegen::Target;
+use cortado_codegen::{CompileError, InstallError, Target};
 use cortado_ir::Symbols;
 
-use super::answers::{Answers, Line};
+use super::answers::Answers;
 use super::events::{Compilation, Failure, Invalidation};
 use super::keys::{assumptions_of, new_container_in};
 use super::policy::MAX_LOST_BETS;
@@ -51,7 +52,7 @@ pub(super) struct Queue {
     running: Cell<Option<Task>>,
     /// None if compilations run on the Java thread.
     background: OnceCell<Option<mpsc::Sender<Job>>>,
-    foreground: RefCell<Option<Worker>>,
+    foreground: RefCell<Option<(Worker, DefaultStack)>>,
     /// How many more compilations run on the Java thread, because the compiler thread has had to wait for a core.
     foreground_turns: Cell<u32>,
     holding: Cell<bool>,
@@ -62,6 +63,10 @@ impl Queue {
     pub fn running(&self) -> Task {
         self.running.get().expect("a compilation is running")
     }
+}
+
+pub(super) fn is_among(patterns: &[String], method: MethodRef) -> bool {
+    patterns.iter().any(|wanted| pattern::matches(wanted, method.class.name, method.name))
 }
 
 impl Vm {
@@ -89,20 +94,41 @@ impl Vm {
                 (Some(jobs), 0) => jobs.send(job).expect("the compiler thread outlives the VM"),
                 (_, turns) => {
                     queue.foreground_turns.set(turns.saturating_sub(1));
-                    let mut worker = queue.foreground.take().unwrap_or_else(|| Worker::new(self.target()));
-                    let outcome = worker.compile(job, &Line::Direct(self));
-                    queue.foreground.replace(Some(worker));
-                    self.finish(outcome);
+                    self.keeping_still(|| self.finish(self.compile_in_foreground(job)));
                 }
             }
         }
     }
 
-    fn is_inspected(&self, method: MethodRef) -> bool {
-        self.options.inspect.methods.iter().any(|wanted| pattern::matches(wanted, method.class.name, method.name))
+    fn compile_in_foreground(&self, job: Job) -> Outcome {
+        let foreground = &self.jit.queue.foreground;
+        let new = || DefaultStack::new(worker::STACK_SIZE).map(|stack| (Worker::new(self.target()), stack));
+        let (mut worker, mut stack) =
+            foreground.take().map_or_else(new, Ok).map_err(|error| Failure::Install(error.to_string()))?;
+        let outcome = worker.compile_here(job, self, &mut stack);
+        foreground.replace(Some((worker, stack)));
+        outcome
     }
 
-    fn job_for(&self, Task { method, tier, osr_bci }: Task) -> Job {
+    /// Whether a failure means a bug, or a limit that no test should reach.
+    fn is_unforeseen(&self, task: Task, failure: &Failure) -> bool {
+        match failure {
+            Failure::Refused(_) | Failure::Stale(_) | Failure::BackEnd(CompileError::FrameTooLarge(_)) => false,
+            Failure::CacheFull => self.options.faults.code_cache_size.is_none(),
+            Failure::Panicked => !self.is_meant_to_panic(task),
+            Failure::BackEnd(_) | Failure::Install(_) => true,
+        }
+    }
+
+    fn is_meant_to_panic(&self, task: Task) -> bool {
+        task.tier == Tier::Optimized && is_among(&self.options.faults.compiler_panics, task.method)
+    }
+
+    fn is_inspected(&self, method: MethodRef) -> bool {
+        is_among(&self.options.inspect.methods, method)
+    }
+
+    fn job_for(&self, task @ Task { method, tier, osr_bci }: Task) -> Job {
         let mut symbols = Symbols::default();
         let mut disabled = self.options.disabled.clone();
         if method.jit.history().lost_bets.get() >= MAX_LOST_BETS {
@@ -124,6 +150,7 @@ impl Vm {
             keeps_remarks: is_inspected,
             listings: inspect.listings.filter(|_| is_detailed),
             keeps_steps: is_detailed && inspect.steps,
+            panics: self.is_meant_to_panic(task),
         }
     }
 
@@ -146,11 +173,13 @@ impl Vm {
         task.is_queued().set(false);
         let used_early = self.jit.provisional.take_requested();
         if let Err(failure) = outcome.and_then(|output| self.accept(task, output, &used_early)) {
-            if let Failure::Stale(_) = failure {
-                task.method.jit.history().setbacks.update(|setbacks| setbacks + 1);
-            } else {
-                let below = if task.tier == Tier::Optimized { Tier::Baseline } else { Tier::Interpreter };
-                task.method.jit.history().ceiling.set(below);
+            debug_assert!(!self.is_unforeseen(task, &failure), "cannot compile {task}: {failure}");
+            let state = &task.method.jit;
+            match failure {
+                Failure::Stale(_) => state.history().setbacks.update(|setbacks| setbacks + 1),
+                // There may be room by the time that the method is hot again.
+                Failure::CacheFull => state.set_back(task.method),
+                _ => state.lower_ceiling(task.tier),
             }
             self.announce(Event::CompilationFailed(task, &failure));
         }
@@ -172,7 +201,10 @@ impl Vm {
             return Err(Failure::Stale(cause.to_string()));
         }
         let size = code.size();
-        let code = self.install(task, code).map_err(|error| Failure::Install(error.to_string()))?;
+        let code = self.install(task, code).map_err(|error| match error {
+            InstallError::Full => Failure::CacheFull,
+            error => Failure::Install(error.to_string()),
+        })?;
         assumptions.into_iter().for_each(|assumption| self.jit.hierarchy.depend(&code, assumption));
         used_early.iter().for_each(|&class| self.jit.provisional.depend(&code, class));
         let (entry, inspection) = (code.installed.entry(), self.is_inspected(task.method).then(|| inspection.into()));

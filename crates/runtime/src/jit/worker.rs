@@ -6,16 +6,18 @@ use std::panic::{self, AssertUnwindSafe};
 use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 
+use corosensei::stack::DefaultStack;
 use cortado_codegen::{CompileError, Compiler, Listings, MachineCode, Target};
 use cortado_ir::{Graph, MethodId, Symbols};
 use cortado_optimizer::Request;
 
 use super::answers::{Line, VmGone};
 use super::events::{Failure, Inspection, Step};
+use crate::Vm;
 use crate::threads::Remote;
 
 /// Passes recurse over graphs.
-const STACK_SIZE: usize = 32 << 20;
+pub(super) const STACK_SIZE: usize = 32 << 20;
 /// With a core to itself, the thread takes far less than this to wake for all the answers of a compilation.
 const LATE: Duration = Duration::from_millis(1);
 
@@ -32,6 +34,7 @@ pub(super) struct Job {
     pub keeps_remarks: bool,
     pub listings: Option<Listings>,
     pub keeps_steps: bool,
+    pub panics: bool,
 }
 
 pub(super) struct Output {
@@ -42,21 +45,43 @@ pub(super) struct Output {
 
 pub(super) type Outcome = Result<Output, Failure>;
 
-pub(super) struct Worker(Result<Compiler, CompileError>);
+pub(super) struct Worker {
+    target: Target,
+    compiler: Result<Compiler, CompileError>,
+}
 
 impl Worker {
     pub fn new(target: Target) -> Self {
-        Self(Compiler::new(target))
+        Self { target, compiler: Compiler::new(target) }
     }
 
-    pub fn compile(&mut self, job: Job, line: &Line<'_>) -> Outcome {
+    /// Compiles on the Java thread, but not on its stack, which may be all but used up.
+    pub fn compile_here(&mut self, job: Job, vm: &Vm, stack: &mut DefaultStack) -> Outcome {
+        let outcome = corosensei::on_stack(stack, || self.contain_panics(job, &Line::Direct(vm)));
+        outcome.expect("the VM is here")
+    }
+
+    /// `None` if the VM has been dropped.
+    fn contain_panics(&mut self, job: Job, line: &Line<'_>) -> Option<Outcome> {
+        match panic::catch_unwind(AssertUnwindSafe(|| self.compile(job, line))) {
+            Ok(outcome) => Some(outcome),
+            Err(cause) if cause.is::<VmGone>() => None,
+            Err(_) => {
+                *self = Self::new(self.target);
+                Some(Err(Failure::Panicked))
+            }
+        }
+    }
+
+    fn compile(&mut self, job: Job, line: &Line<'_>) -> Outcome {
         let start = Instant::now();
         let Job { symbols, method, tier, osr_bci, .. } = job;
         let request = Request { method, tier, osr_bci, disabled: &job.disabled, remarks: job.keeps_remarks };
         let mut steps = Vec::new();
         let mut keep_step = |name, graph: &Graph, time| steps.push(Step { name, graph: graph.clone(), time });
         let graph = cortado_optimizer::compile(line, symbols, request, job.keeps_steps.then_some(&mut keep_step))?;
-        let compiler = self.0.as_mut().map_err(|error| error.clone())?;
+        assert!(!job.panics, "the options ask for a panic");
+        let compiler = self.compiler.as_mut().map_err(|error| error.clone())?;
         let (code, dumps) = compiler.compile(&graph, job.listings)?;
         Ok(Output { code, inspection: Inspection { graph, dumps, steps }, time: start.elapsed() })
     }
@@ -71,24 +96,14 @@ pub(super) fn spawn(target: Target, remote: Remote) -> io::Result<mpsc::Sender<J
         for job in jobs {
             let (start, wake_up_time) = (Instant::now(), Cell::default());
             let line = Line::Remote { remote: &remote, wake_up_time: &wake_up_time };
-            match panic::catch_unwind(AssertUnwindSafe(|| worker.compile(job, &line))) {
-                Ok(outcome) => {
-                    let is_late = wake_up_time.get() > LATE.max(start.elapsed() / 3);
-                    late_in_a_row = if is_late { late_in_a_row + 1 } else { 0 };
-                    let is_large = outcome.as_ref().is_ok_and(|output| output.code.size() > LARGE_CODE);
-                    remote.post(move |vm| vm.take_delivery(outcome, late_in_a_row > 1));
-                    if is_large {
-                        worker = Worker::new(target);
-                        release_free_memory();
-                    }
-                }
-                Err(cause) if cause.is::<VmGone>() => return,
-                // The panic has been reported. The program can still run, but a test must not pass.
-                Err(_) if cfg!(debug_assertions) => std::process::abort(),
-                Err(_) => {
-                    worker = Worker::new(target);
-                    remote.post(|vm| vm.take_delivery(Err(Failure::Panicked), false));
-                }
+            let Some(outcome) = worker.contain_panics(job, &line) else { return };
+            let is_late = wake_up_time.get() > LATE.max(start.elapsed() / 3);
+            late_in_a_row = if is_late { late_in_a_row + 1 } else { 0 };
+            let is_large = outcome.as_ref().is_ok_and(|output| output.code.size() > LARGE_CODE);
+            remote.post(move |vm| vm.take_delivery(outcome, late_in_a_row > 1));
+            if is_large {
+                worker = Worker::new(target);
+                release_free_memory();
             }
         }
     };

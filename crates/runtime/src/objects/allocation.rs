@@ -1,5 +1,6 @@
 //! Allocation and collection: the heap, with the VM's roots supplied.
 
+use cortado_classfile::Primitive;
 use cortado_heap::{AllocationBuffer, Cause, Heap, Hub, OutOfMemory, Ref, RootSlot, RootVisitor, Roots};
 
 use crate::{ClassRef, Event, JavaResult, Obj, Vm};
@@ -65,6 +66,14 @@ impl Vm {
     /// Runs a full collection, as `System.gc` does.
     pub fn collect(&self) {
         self.with_heap(|heap, buffer, roots| heap.collect(buffer, Cause::Requested, roots));
+    }
+
+    /// Throws `OutOfMemoryError` now, ahead of work that could not recover from one halfway.
+    pub fn ensure_free_heap(&self, bytes: usize) -> JavaResult<()> {
+        if self.inspect_heap(|heap, buffer| heap.used_size(buffer) + 2 * bytes < heap.max_size() / 8 * 7) {
+            return Ok(());
+        }
+        self.allocate(self.primitive_array_class(Primitive::Byte), bytes as u32).map(drop)
     }
 
     /// Lends the heap, for its sizes, statistics and objects.

@@ -111,7 +111,8 @@ impl Vm {
         Ok(())
     }
 
-    pub(crate) fn checked_length(&self, length: i32) -> JavaResult<u32> {
+    /// Throws `NegativeArraySizeException`.
+    pub fn checked_length(&self, length: i32) -> JavaResult<u32> {
         u32::try_from(length).map_err(|_| self.throw("java/lang/NegativeArraySizeException", length.to_string()))
     }
 }

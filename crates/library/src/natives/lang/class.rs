@@ -101,21 +101,22 @@ fn declared_classes(vm: &Vm, class: ClassRef) -> JavaResult<Obj> {
 }
 
 /// Those of the named classes that can be loaded.
-fn loadable(vm: &Vm, from: ClassRef, names: Vec<&str>) -> Vec<ClassRef> {
-    names.into_iter().filter_map(|name| vm.load_class(from.loader, name).ok()).collect()
+fn loadable(vm: &Vm, from: ClassRef, names: Vec<&str>) -> JavaResult<Vec<ClassRef>> {
+    names.into_iter().filter_map(|name| vm.load_class_if_possible(from.loader, name).transpose()).collect()
 }
 
 fn nest_members(vm: &Vm, class: ClassRef) -> JavaResult<Obj> {
-    let host = vm.nest_host(class);
-    let mut members = loadable(vm, host, read(vm, host, Attributes::nest_members)?);
-    members.retain(|&member| vm.nest_host(member) == host);
-    members.insert(0, host);
+    let host = vm.nest_host(class)?;
+    let mut members = vec![host];
+    for member in loadable(vm, host, read(vm, host, Attributes::nest_members)?)? {
+        members.extend((vm.nest_host(member)? == host).then_some(member));
+    }
     vm.new_array_of(vm.core().class, members)
 }
 
 fn permitted_subclasses(vm: &Vm, class: ClassRef) -> JavaResult<Option<Obj>> {
     let names = read(vm, class, Attributes::permitted_subclasses)?;
-    names.map(|names| vm.new_array_of(vm.core().class, loadable(vm, class, names))).transpose()
+    names.map(|names| vm.new_array_of(vm.core().class, loadable(vm, class, names)?)).transpose()
 }
 
 fn asserts(vm: &Vm, class: ClassRef) -> bool {

@@ -154,7 +154,7 @@ fn define_for_lookup(
     let name = name.as_deref().map(internal_name);
     let origin = Origin {
         hidden: flags & HIDDEN != 0,
-        nest_host: (flags & NESTMATE != 0).then(|| vm.nest_host(lookup)),
+        nest_host: (flags & NESTMATE != 0).then(|| vm.nest_host(lookup)).transpose()?,
         ..origin(vm, loader.as_ref(), name.as_deref())?
     };
     let class = define(vm, copy_of(vm, &bytes, offset, length)?, origin, domain)?;
@@ -184,8 +184,8 @@ fn protection_domain(vm: &Vm, class: ClassRef) -> JavaResult<Option<Obj>> {
     let (class, mirror) = (class.innermost(), vm.mirror(class.innermost())?);
     let known: Option<Obj> = vm.get(&mirror, "protectionDomain")?;
     let Some(loader) = vm.loader_object(class.loader).filter(|_| known.is_none()) else { return Ok(known) };
-    if class.is_hidden && vm.nest_host(class) != class {
-        return protection_domain(vm, vm.nest_host(class));
+    if class.is_hidden && vm.nest_host(class)? != class {
+        return protection_domain(vm, vm.nest_host(class)?);
     }
     let url = match (loading::location_of(vm, class), modules::named_module_of(vm, class)?) {
         (Some(location), _) => url_of(vm, &location)?,

@@ -117,7 +117,7 @@ fn fill(vm: &Vm, walk: i64, places: Range<i32>, buffer: &Obj) -> JavaResult<i32>
 fn describe(vm: &Vm, info: &Obj, frame: Frame) -> JavaResult<()> {
     let has = |field| info.class().find_field_named(field).is_some();
     if has(FRAME_FIELD) {
-        vm.set(info, FRAME_FIELD, stack::pack(frame))?;
+        vm.set(info, FRAME_FIELD, stack::pack(vm, frame))?;
         vm.set(info, "bci", frame.bci as i32)?;
     }
     if has("classOrMemberName") {
@@ -131,11 +131,8 @@ fn describe(vm: &Vm, info: &Obj, frame: Frame) -> JavaResult<()> {
 }
 
 fn frame_of(vm: &Vm, info: &Obj) -> JavaResult<Frame> {
-    match vm.get(info, FRAME_FIELD)? {
-        0 => Err(vm.throw("java/lang/InternalError", "this stack frame was never filled in")),
-        // SAFETY: only `describe` writes the field, which a program cannot name.
-        packed => Ok(unsafe { stack::unpack(packed) }),
-    }
+    let frame = stack::unpack(vm, vm.get(info, FRAME_FIELD)?);
+    frame.ok_or_else(|| vm.throw("java/lang/InternalError", "this stack frame was never filled in"))
 }
 
 fn method_type(vm: &Vm, info: Obj) -> JavaResult<Obj> {

@@ -27,8 +27,9 @@ fn fill_in_stack_trace(vm: &Vm, throwable: Obj) -> JavaResult<Obj> {
 }
 
 fn explain_null(vm: &Vm, exception: Obj) -> JavaResult<Option<String>> {
-    let backtrace = vm.get::<Option<Obj>>(&exception, "backtrace")?;
-    let top = stack::frames_in(backtrace.filter(|frames| frames.to_vec().last() != Some(&stack::HIDDEN_ON_TOP))).next();
+    let frames = stack::packed_frames(vm, vm.get(&exception, "backtrace")?);
+    let top =
+        frames.first().filter(|_| !frames.contains(&stack::HIDDEN_ON_TOP)).and_then(|&top| stack::unpack(vm, top));
     Ok(top.and_then(|frame| null_pointer_message(&frame.method.code()?, frame.bci)))
 }
 
@@ -37,7 +38,7 @@ fn elements_from_throwable(vm: &Vm, elements: Obj, throwable: Obj) -> JavaResult
 }
 
 fn elements_from_backtrace(vm: &Vm, elements: Obj, backtrace: Option<Obj>) -> JavaResult<()> {
-    let mut pairs = (0..elements.length()).zip(stack::frames_in(backtrace));
+    let mut pairs = (0..elements.length()).zip(stack::frames_in(vm, backtrace));
     pairs.try_for_each(|(index, frame)| stack::fill_element(vm, &vm.element(&elements, index)?, frame))
 }
 

@@ -24,7 +24,8 @@ impl User {
     }
 
     fn copy(entry: &libc::passwd) -> Self {
-        Self { id: entry.pw_uid, name: copy_text(entry.pw_name), home: copy_text(entry.pw_dir) }
+        // SAFETY: only `look_up` has an entry, and it still holds the strings.
+        unsafe { Self { id: entry.pw_uid, name: copy_text(entry.pw_name), home: copy_text(entry.pw_dir) } }
     }
 }
 
@@ -38,7 +39,8 @@ impl Group {
     }
 
     fn copy(entry: &libc::group) -> Self {
-        Self { id: entry.gr_gid, name: copy_text(entry.gr_name) }
+        // SAFETY: only `look_up` has an entry, and it still holds the strings.
+        Self { id: entry.gr_gid, name: unsafe { copy_text(entry.gr_name) } }
     }
 }
 
@@ -58,7 +60,9 @@ fn look_up<Key: Copy, Entry, T>(query: Query<Key, Entry>, key: Key, copy: fn(&En
     }
 }
 
-fn copy_text(text: *const c_char) -> CString {
-    // SAFETY: the strings of an entry are terminated, and `look_up` still holds them.
-    unsafe { CStr::from_ptr(text) }.to_owned()
+/// # Safety
+/// `text` is a C string, or null, as some name services leave a field.
+unsafe fn copy_text(text: *const c_char) -> CString {
+    // SAFETY: the caller's promise.
+    if text.is_null() { CString::default() } else { unsafe { CStr::from_ptr(text) }.to_owned() }
 }

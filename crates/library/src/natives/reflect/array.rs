@@ -9,7 +9,7 @@ use crate::natives::table::natives;
 natives! {
     "java/lang/reflect/Array" {
         "getLength" => |vm: &Vm, array: Obj| component_of(vm, &array).map(|_| array.length() as i32),
-        "newArray" => |vm: &Vm, component, length| vm.new_array(array_class(vm, component, 1)?, length),
+        "newArray" => |vm: &Vm, component, length| vm.new_array(array_class(vm, component, &[length])?, length),
         "multiNewArray" => new_multi_array,
         "get" => get,
         "set" => set,
@@ -37,18 +37,19 @@ fn checked_index(vm: &Vm, array: &Obj, index: i32) -> JavaResult<usize> {
     index.ok_or_else(|| vm.throw_with("java/lang/ArrayIndexOutOfBoundsException", "()V", &[]))
 }
 
-fn array_class(vm: &Vm, component: ClassRef, dimensions: usize) -> JavaResult<ClassRef> {
+fn array_class(vm: &Vm, component: ClassRef, lengths: &[i32]) -> JavaResult<ClassRef> {
+    lengths.iter().try_for_each(|&length| vm.checked_length(length).map(drop))?;
     let inner = component.name.bytes().take_while(|&byte| byte == b'[').count();
-    if component.kind().is_none() || inner + dimensions > FieldType::MAX_DIMENSIONS {
+    if component.kind().is_none() || inner + lengths.len() > FieldType::MAX_DIMENSIONS {
         return Err(illegal(vm, None));
     }
-    (0..dimensions).try_fold(component, |class, _| vm.array_class(class))
+    lengths.iter().try_fold(component, |class, _| vm.array_class(class))
 }
 
 fn new_multi_array(vm: &Vm, component: ClassRef, lengths: Obj) -> JavaResult<Obj> {
     match &lengths.to_vec::<i32>()[..] {
         [] => Err(illegal(vm, Some("Wrong number of dimensions"))),
-        lengths => vm.new_multi_array(array_class(vm, component, lengths.len())?, lengths),
+        lengths => vm.new_multi_array(array_class(vm, component, lengths)?, lengths),
     }
 }
 

@@ -18,7 +18,7 @@ natives! {
     "jdk/internal/reflect/Reflection" {
         "getCallerClass" => caller_class,
         "getClassAccessFlags" => |_: &Vm, class: ClassRef| i32::from(class.flags.bits()),
-        "areNestMates" => |vm: &Vm, first, second| vm.nest_host(first) == vm.nest_host(second),
+        "areNestMates" => |vm: &Vm, first, second| JavaResult::Ok(vm.nest_host(first)? == vm.nest_host(second)?),
     }
 }
 

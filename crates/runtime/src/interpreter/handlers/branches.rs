@@ -83,7 +83,8 @@ fn branch<T: Comparand, const OUTCOMES: u8, const CONSTANT: bool>(at: Cursor, vm
     if if OUTCOMES & UNORDERED == 0 { is_one_of(OUTCOMES) } else { !is_one_of(!OUTCOMES) } {
         return counted_jump(at, vm);
     }
-    BranchProfile::sibling_of(at.site()).bump();
+    // SAFETY: `compare_and_jump` alone makes this op, and gives it one of a branch's counters.
+    unsafe { BranchProfile::sibling_of(at.site()) }.bump();
     at.next().run(vm)
 }
 

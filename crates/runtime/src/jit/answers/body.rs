@@ -33,7 +33,9 @@ fn reassigns_finals(class: ClassRef) -> bool {
 
 impl Answers<'_> {
     pub(super) fn body(&mut self, method: MethodRef) -> Option<Body> {
-        let (code, class, profile) = (method.code()?, method.class, &method.get().profile);
+        // A class that has no instance yet can be a call's only target before it is verified.
+        let (code, class, profile) =
+            (method.code().filter(|_| method.class.is_verified())?, method.class, &method.get().profile);
         let catch_class = |index: Option<u16>| self.vm.peek_resolved_class(class, index?);
         let catch_classes: Vec<_> = code.handlers().map(|handler| catch_class(handler.catch_type)).collect();
         let instructions = code.instructions().map_while(Result::ok);

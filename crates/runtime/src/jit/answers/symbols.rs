@@ -8,7 +8,8 @@ use cortado_ir::{
 };
 
 use crate::jit::keys::{class_of, field_of, key_of, method_of};
-use crate::{ClassRef, FieldRef, MethodRef, Obj, Value, Vm, pattern};
+use crate::jit::queue::is_among;
+use crate::{ClassRef, FieldRef, MethodRef, Obj, Value, Vm};
 
 const FORCE_INLINE: &str = "Ljdk/internal/vm/annotation/ForceInline;";
 const DONT_INLINE: &str = "Ljdk/internal/vm/annotation/DontInline;";
@@ -118,9 +119,8 @@ impl<'a> Answers<'a> {
 
     pub fn method(&mut self, method: MethodRef) -> MethodId {
         self.symbols.find_method(key_of(method)).unwrap_or_else(|| {
-            let is_named = |wanted: &String| pattern::matches(wanted, method.class.name, method.name);
             let is_glue = method.class.is_hidden && method.class.is_trusted();
-            let stays_out_of_line = method.is_marked(DONT_INLINE) || self.vm.options.dont_inline.iter().any(is_named);
+            let stays_out_of_line = method.is_marked(DONT_INLINE) || is_among(&self.vm.options.dont_inline, method);
             let mut flags = MethodFlags::from_bits_retain(method.flags.bits().into());
             flags.set(MethodFlags::DONT_INLINE, stays_out_of_line);
             flags.set(MethodFlags::FORCE_INLINE, !stays_out_of_line && (is_glue || method.is_marked(FORCE_INLINE)));
