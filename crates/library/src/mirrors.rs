@@ -8,15 +8,19 @@ use crate::{loading, modules};
 
 /// The first release in which `Class` has fields for what natives used to tell.
 const FIELDS_FOR_NATIVES: u32 = 25;
+/// Keeps the answer of `getSuperclass`, for compiled code.
+pub(crate) const SUPERCLASS_FIELD: &str = "<superclass>";
 
 pub(crate) fn hidden_fields(release: u32) -> &'static [(&'static str, &'static str)] {
-    const AS_LATER_RELEASES_HAVE: &[(&str, &str)] = &[
+    // Later releases declare all but the first themselves.
+    const FIELDS: &[(&str, &str)] = &[
+        (SUPERCLASS_FIELD, "Ljava/lang/Class;"),
         ("modifiers", "C"),
         ("primitive", "Z"),
         ("protectionDomain", "Ljava/security/ProtectionDomain;"),
         ("signers", "[Ljava/lang/Object;"),
     ];
-    if release < FIELDS_FOR_NATIVES { AS_LATER_RELEASES_HAVE } else { &[] }
+    if release < FIELDS_FOR_NATIVES { FIELDS } else { &FIELDS[..1] }
 }
 
 pub(crate) fn fill(vm: &Vm, class: ClassRef, mirror: &Obj) -> JavaResult<()> {

@@ -12,6 +12,7 @@ use crate::state::LibraryState;
 
 /// The most frames that a stack trace holds, as on HotSpot.
 pub(crate) const MAX_DEPTH: usize = 1024;
+const USUAL_DEPTH: usize = 48;
 /// Follows the frames of a backtrace if the exception came from a hidden frame above them.
 pub(crate) const HIDDEN_ON_TOP: i64 = 0;
 /// The field of a `StackFrameInfo` that holds its frame, packed.
@@ -59,7 +60,7 @@ pub(crate) fn fill_backtrace(vm: &Vm, throwable: &Obj, walk: impl FnOnce(Visitor
 
 /// The newest frames that a stack trace shows, from the first that `skip` does not claim.
 fn visible_frames(walk: impl FnOnce(Visitor<'_>), mut skip: impl FnMut(MethodRef) -> bool) -> Vec<Frame> {
-    let mut frames = Vec::new();
+    let mut frames = Vec::with_capacity(USUAL_DEPTH);
     walk(&mut |frame| {
         if !(frames.is_empty() && skip(frame.method) || frame.method.is_hidden()) {
             frames.push(frame);

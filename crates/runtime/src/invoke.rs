@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use crate::classes::LinkError;
 use crate::interpreter::Body;
-use crate::natives::NativeFn;
+use crate::natives::{Form, LeafFn, NativeFn};
 use crate::perm::Perm;
 use crate::threads::Activation;
 use crate::{ClassRef, FromJava, JavaResult, MethodRef, Obj, ToJava, Value, Vm, jit};
@@ -19,16 +19,23 @@ pub type Arguments<'a> = &'a [&'a dyn ToJava];
 #[derive(Clone, Copy)]
 pub(crate) enum Route {
     Interpreted(Perm<Body>),
-    Native(NativeFn),
+    Native,
     Compiled(jit::Entry),
 }
 
 impl Vm {
+    /// The method's body, if it may be called with no frame on record, because nothing will look for one.
+    #[inline]
+    pub(crate) fn leaf_of(&self, method: MethodRef) -> Option<LeafFn> {
+        let Form::Leaf(function) = method.native?.0 else { return None };
+        (!method.is_synchronized() && !self.is_watched()).then_some(function)
+    }
+
     /// Counts a call and says how to make it. Unless it fails it moves no object, so the arguments need no roots.
     #[inline]
     pub(crate) fn route(&self, method: MethodRef) -> JavaResult<Route> {
-        if let Some(native) = method.native {
-            return Ok(Route::Native(native));
+        if method.native.is_some() {
+            return Ok(Route::Native);
         }
         if !method.has_code() {
             return Err(self.raise(LinkError::NoBody(method)));
@@ -47,11 +54,12 @@ impl Vm {
         match route {
             Route::Interpreted(body) => self.interpret(body, arguments),
             Route::Compiled(entry) => jit::call(self, entry, method, arguments),
-            Route::Native(native) => self.with_activation(Activation::Native(method), || {
+            Route::Native => self.with_activation(Activation::Native(method), || {
+                let native = method.native.expect("the route is this method's");
                 if method.is_synchronized() {
                     return self.call_synchronized_native(native, method, arguments);
                 }
-                native.0(self, method, arguments)
+                native.call(self, method, arguments)
             }),
         }
     }
@@ -63,7 +71,7 @@ impl Vm {
             Some(Value::Object(Some(receiver))) if !method.is_static() => receiver.clone(),
             _ => self.mirror(method.class)?,
         };
-        self.synchronized(&lock, || native.0(self, method, &words_of(&values)))
+        self.synchronized(&lock, || native.call(self, method, &words_of(&values)))
     }
 
     /// Puts the arguments of a call of `method` where a collection cannot lose them.

@@ -57,33 +57,51 @@ use crate::{FromJava, JavaResult, MethodRef, Still, ToJava, Value, Vm};
 
 /// A native of any form. It is given the arguments as the bytecode pushed them, so a `long` takes two words.
 #[derive(Clone, Copy)]
-pub struct NativeFn(pub(crate) fn(&Vm, MethodRef, &[u64]) -> JavaResult<u64>);
+pub struct NativeFn(pub(crate) Form);
+
+pub(crate) type LeafFn = fn(&Vm, MethodRef, &[u64]) -> u64;
+
+#[derive(Clone, Copy)]
+pub(crate) enum Form {
+    General(fn(&Vm, MethodRef, &[u64]) -> JavaResult<u64>),
+    Leaf(LeafFn),
+}
+
+impl NativeFn {
+    #[inline]
+    pub(crate) fn call(self, vm: &Vm, method: MethodRef, words: &[u64]) -> JavaResult<u64> {
+        match self.0 {
+            Form::General(function) => function(vm, method, words),
+            Form::Leaf(function) => Ok(function(vm, method, words)),
+        }
+    }
+}
 
 /// From a function, or a closure that captures nothing.
 pub const fn native<F: Typed<Parameters>, Parameters>(_: F) -> NativeFn {
-    NativeFn(F::call)
+    NativeFn(Form::General(F::call))
 }
 
 /// From a function that takes a [`Still`], and takes and returns only numbers and [`Ref`]s.
 pub const fn leaf<F: Leaf<Parameters>, Parameters>(_: F) -> NativeFn {
-    NativeFn(F::call)
+    NativeFn(Form::Leaf(F::call))
 }
 
 /// From a function that serves methods of several types. A result of [`Value::Void`] stands for the zero of any.
 pub const fn variadic<F: Fn(&Vm, MethodRef, &[Value]) -> JavaResult<Value> + Copy>(_: F) -> NativeFn {
-    NativeFn(|vm, method, words| {
+    NativeFn(Form::General(|vm, method, words| {
         // SAFETY: `variadic` was given an `F`.
         let result = unsafe { conjure::<F>() }(vm, method, &vm.argument_values(method, words))?;
         assert!(result.kind().is_none() || result.kind() == method.result, "the result of {method}");
         Ok(result.word())
-    })
+    }))
 }
 
 /// `System.arraycopy`, which needs no handles although it may throw.
-pub const COPY_ARRAY: NativeFn = NativeFn(|vm, _, words| {
+pub const COPY_ARRAY: NativeFn = NativeFn(Form::General(|vm, _, words| {
     let (array, int) = (|index: usize| Ref::from_word(words[index]), |index: usize| i32::from_word(words[index]));
     vm.copy_array(array(0), int(1), array(2), int(3), int(4)).map(|()| 0)
-});
+}));
 
 /// No other crate can name these, so none can call a native on words of its own.
 mod sealed {
@@ -94,7 +112,7 @@ mod sealed {
     }
 
     pub trait Leaf<Parameters>: Copy {
-        fn call(vm: &Vm, method: MethodRef, words: &[u64]) -> JavaResult<u64>;
+        fn call(vm: &Vm, method: MethodRef, words: &[u64]) -> u64;
     }
 
     /// What a leaf takes and returns.
@@ -163,11 +181,11 @@ macro_rules! arities {
         where
             Function: Fn(Still<'_> $(, $parameter)*) -> Output + Copy,
         {
-            fn call(vm: &Vm, method: MethodRef, mut words: &[u64]) -> JavaResult<u64> {
+            fn call(vm: &Vm, method: MethodRef, mut words: &[u64]) -> u64 {
                 check_parameters(method, &[$($parameter::KIND),*]);
                 // SAFETY: only `leaf` hands this function out, and it was given a `Function`.
                 let function = unsafe { conjure::<Function>() };
-                Ok(function(Still(vm) $(, $parameter::from_bits(take(&mut words, $parameter::KIND)))*).into_bits())
+                function(Still(vm) $(, $parameter::from_bits(take(&mut words, $parameter::KIND)))*).into_bits()
             }
         }
     };

@@ -11,7 +11,7 @@ use crate::support::large_methods;
 pub fn add_to(plan: &mut Plan) {
     add_functions!(plan.add_with_jdk:
         the_example_shows_each_pass, disabled_passes_do_nothing, near_misses_are_left_alone, no_bet_is_lost_twice,
-        a_huge_method_stays_in_baseline,
+        a_huge_method_stays_in_baseline, rows_and_ignored_exceptions_need_no_call, the_library_gets_its_kernels,
     );
 }
 
@@ -102,6 +102,27 @@ fn near_misses_are_left_alone(jdk: &'static Jdk) -> Outcome {
             report["remarks"]
         );
     }
+    Ok(())
+}
+
+fn rows_and_ignored_exceptions_need_no_call(jdk: &'static Jdk) -> Outcome {
+    let line = "explain --format json --method CheapShapes.* %/tests/conformance/jit/CheapShapes.java";
+    let report = Desk::with_jdk(jdk).json(line);
+    for (method, kind, is_expected) in [
+        ("CheapShapes.grids", "rows-in-line", true),
+        ("CheapShapes.tesseract", "rows-in-line", false),
+        ("CheapShapes.ignored", "never-made", true),
+        ("CheapShapes.passesThrough", "never-made", false),
+    ] {
+        assert_eq!(has_remark(&report, method, "kind", kind), is_expected, "{kind} in {method}");
+    }
+    Ok(())
+}
+
+fn the_library_gets_its_kernels(jdk: &'static Jdk) -> Outcome {
+    let methods = "--method LibraryKernels.* --method java.math.BigInteger.* --method *.implCompress";
+    let text = Desk::with_jdk(jdk).output(&format!("dump {methods} %/tests/conformance/jit/LibraryKernels.java"));
+    assert_mentions(&text, &["call    sha256", "call    multiply", "call    montgomery_multiply"]);
     Ok(())
 }
 

@@ -1,7 +1,7 @@
 //! Arithmetic and conversions, on scalars and on vectors.
 
 use cortado_ir::{BinaryOp, Condition, Element, Kind, UnaryOp, Value};
-use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
 use cranelift_codegen::ir::types::{I8, I8X16, I16, I32, I64};
 use cranelift_codegen::ir::{self as clif, ConstantData, Endianness, InstBuilder, MemFlagsData};
 
@@ -78,7 +78,20 @@ impl Lowering<'_> {
             let quotient = self.builder.ins().sdiv(x, y);
             return self.join_with(quotient, negate, |this| this.builder.ins().ineg(x));
         }
+        if matches!(op, BinaryOp::Min | BinaryOp::Max) && matches!(kind, Kind::Float | Kind::Double) {
+            return self.float_extreme(op, kind, x, y);
+        }
         self.apply(op, kind, x, y)
+    }
+
+    /// The machine's minimum and maximum are Java's, except for NaN and between zeros of different signs.
+    fn float_extreme(&mut self, op: BinaryOp, kind: Kind, x: clif::Value, y: clif::Value) -> clif::Value {
+        let (special, is_special) = (self.cold_block(), self.builder.ins().fcmp(FloatCC::UnorderedOrEqual, x, y));
+        self.leave_if(is_special, special);
+        let (lesser, greater) = if op == BinaryOp::Min { (x, y) } else { (y, x) };
+        let takes_x = self.builder.ins().fcmp(FloatCC::LessThan, lesser, greater);
+        let usual = self.builder.ins().select(takes_x, x, y);
+        self.join_with(usual, special, |this| this.apply(op, kind, x, y))
     }
 
     fn apply(&mut self, op: BinaryOp, kind: Kind, x: clif::Value, y: clif::Value) -> clif::Value {

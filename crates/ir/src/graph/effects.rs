@@ -168,10 +168,10 @@ impl Op {
             CopyOf(element) => Effects::ALLOCATION.and_reading(Memory::array(element)),
             Box(_) => Effects::only(Effects::SAFEPOINT | Flags::PINNED),
             Kernel(kernel) => {
-                let memory = |index: usize| Memory::array(kernel.arrays()[index]);
+                let [first, last] = [0, kernel.arrays().len() - 1].map(|index| Memory::array(kernel.arrays()[index]));
                 // Pinned, so that it stays behind all the guards for its ranges.
-                if kernel.writes() { Effects::writing(memory(1)) } else { Effects::only(Flags::PINNED) }
-                    .and_reading(memory(0))
+                if kernel.writes() { Effects::writing(last) } else { Effects::only(Flags::PINNED) }
+                    .and_reading(if kernel.updates() { Memory::Any } else { first })
             }
             ArrayCopy(element) => Effects::writing(Memory::array(element)).and_reading(Memory::array(element)),
 

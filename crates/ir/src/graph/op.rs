@@ -113,7 +113,7 @@ pub enum Op {
     CopyOf(Element),
     /// `[source, from, target, to, count]`. The ranges may overlap, and the elements need no store check.
     ArrayCopy(Element),
-    /// A loop over one or two primitive arrays. [`Kernel`] describes the operands.
+    /// A loop over primitive arrays. [`Kernel`] describes the operands.
     Kernel(Kernel),
     /// `[value, cache]`: what `Integer.valueOf` and its kin give. That is an element of the constant array `cache` if it
     /// has one for the value, and otherwise a new object with the value in this field. The back end never sees it.

@@ -35,6 +35,8 @@ reasons! {
     // Calls
     Inlined = "inlined", applied, "inlined {}";
     Intrinsic = "intrinsic", applied, "{} became a few instructions";
+    RowsInLine = "rows-in-line", applied, "this {} and its rows are allocated in line, with no call";
+    NeverMade = "never-made", applied, "the handler ignores the {} that this check throws, so none is made";
     NoBody = "no-body", declined, "{} has no bytecode to inline";
     KeptOutOfLine = "kept-out-of-line", declined, "{} is marked never to be inlined";
     TooDeep = "too-deep", declined, "inlining {} would go over the limit of {} nested calls";

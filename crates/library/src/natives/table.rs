@@ -34,6 +34,7 @@ impl Row {
 ///         before "getName" => prepare,          runs ahead of it, and takes what a variadic one does
 ///         or_else "getId" => shortcut,          the same, but the bytecode runs only if this answers `None`
 ///         leaf "holdsLock" => holds,            takes bare addresses, and cannot allocate
+///         replace_leaf "interrupted" => ask,    the same, instead of bytecode
 ///         variadic "getInt" | "getLong" => get, takes the method, and its arguments as values
 ///         raw "arraycopy" => COPY_ARRAY,        is a `NativeFn` already
 ///     }
@@ -66,6 +67,9 @@ macro_rules! natives {
             replaces: true,
             function: cortado_runtime::natives::native($function),
         }
+    };
+    (@row [replace_leaf] $names:expr, $function:expr) => {
+        $crate::natives::table::Row { replaces: true, ..$crate::natives::table::natives!(@row [leaf] $names, $function) }
     };
     (@row [before] $names:expr, $function:expr) => {
         $crate::natives::table::natives!(@row [or_else] $names, |vm, method, arguments| {

@@ -40,6 +40,9 @@ impl Parser<'_, '_, '_> {
     }
 
     fn raise(&mut self, routine: Routine, args: &[Value]) -> DeadEnd {
+        if self.catch_unmade(routine).is_err() {
+            return DeadEnd;
+        }
         let catches = self.caller.catches || self.must_see_exception();
         let (callee, state) = (Callee::Runtime(routine), self.state(Resume::InCall));
         let site = CallSite { callee, args: args.into(), result: Type::VOID, state, frequency: 0.0, catches };

@@ -3,13 +3,27 @@
 //! A call gets an edge for exceptions only if one has come out of it before. Otherwise it costs nothing, and should one
 //! come after all, the runtime deoptimises the frame and lets the interpreter find the handler.
 
-use cortado_ir::{Op, Resume, TrapReason, Type, Value};
+use cortado_classfile::{Bci, Instruction, StackOp};
+use cortado_ir::{Constant, Detail, Op, Reason, Resume, Routine, TrapReason, Type, Value};
 
 use super::parser::{Exits, Parser};
 use crate::emit::{DeadEnd, Exit, Flow};
 
 /// How likely a handler is to match an exception that gets as far as it.
 const CATCHES: f32 = 0.9;
+
+/// The class that a failed check throws, and then its superclasses below `RuntimeException`.
+fn thrown_by(routine: Routine) -> &'static [&'static str] {
+    match routine {
+        Routine::ThrowNullPointer => &["NullPointerException"],
+        Routine::ThrowIndexOutOfBounds => &["ArrayIndexOutOfBoundsException", "IndexOutOfBoundsException"],
+        Routine::ThrowDivideByZero => &["ArithmeticException"],
+        Routine::ThrowClassCast => &["ClassCastException"],
+        Routine::ThrowArrayStore => &["ArrayStoreException"],
+        Routine::ThrowNegativeArraySize => &["NegativeArraySizeException"],
+        Routine::NewMultiArray => unreachable!("it is no check"),
+    }
+}
 
 impl Parser<'_, '_, '_> {
     /// Whether this frame has work to do if the current bytecode throws.
@@ -78,6 +92,41 @@ impl Parser<'_, '_, '_> {
             self.emit.block = otherwise.ok_or(DeadEnd)?;
         }
         Ok(())
+    }
+
+    /// Goes straight to the handler for a failed check, if that is in this method and ignores its exception.
+    pub fn catch_unmade(&mut self, routine: Routine) -> Flow {
+        let target = self.handler_for(routine).filter(|_| self.emit.cx.optimizes("escape"));
+        let Some(target) = target.filter(|&target| self.drops_exception(target)) else { return Ok(()) };
+        self.emit.remark("escape", Reason::NeverMade, &[Detail::Text(thrown_by(routine)[0])]);
+        let (whole, null) = (self.words.clone(), self.emit.graph.constant(Constant::Null));
+        self.words.truncate(self.locals());
+        self.push(null);
+        self.go_to(target);
+        self.words = whole;
+        Err(DeadEnd)
+    }
+
+    /// None too if the class of a handler on the way is not resolved.
+    fn handler_for(&self, routine: Routine) -> Option<Bci> {
+        let bci = self.emit.position.bci;
+        for (index, handler) in self.code.handlers().enumerate().filter(|(_, handler)| handler.covers(bci)) {
+            let class = self.method.body.catch_classes.get(index).copied().flatten()?;
+            // Only the class library can define a class in this package.
+            let name = self.emit.graph.symbols[class].name.strip_prefix("java/lang/").unwrap_or_default();
+            if matches!(name, "RuntimeException" | "Exception" | "Throwable") || thrown_by(routine).contains(&name) {
+                return Some(handler.target);
+            }
+        }
+        None
+    }
+
+    fn drops_exception(&self, handler: Bci) -> bool {
+        let is_last_use = || self.method.liveness.last_uses(self.method.block_at(handler)).contains(&handler);
+        match self.code.decode(handler).map(|first| first.instruction) {
+            Ok(Instruction::Store(..)) => is_last_use(),
+            first => matches!(first, Ok(Instruction::Stack(StackOp::Pop))),
+        }
     }
 
     /// Takes the exceptions that no handler caught out of the method.

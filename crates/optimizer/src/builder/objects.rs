@@ -2,7 +2,7 @@
 
 use cortado_classfile::{self as classfile, Bci};
 use cortado_ir::{
-    BinaryOp, Callee, ClassId, Condition, Constant, Detail, Element, FieldId, Op, Reason, Resume, Routine, TrapReason,
+    BinaryOp, Callee, ClassId, Condition, Constant, Detail, Element, FieldId, Op, Reason, Resume, Routine, State, TrapReason,
     Type, Value,
 };
 
@@ -13,6 +13,10 @@ use crate::vm::Link;
 
 /// How often a type test must have run before its profile is worth a bet.
 const LEAST_EVIDENCE: u64 = 20;
+/// The runtime makes arrays of more dimensions than this.
+const MOST_DIMENSIONS_IN_LINE: usize = 3;
+/// The chance that an array of arrays has one more, which no profile tells.
+const ANOTHER_ROW: f32 = 0.8;
 
 fn element_of(element: classfile::Element) -> Element {
     match element {
@@ -162,6 +166,10 @@ impl Parser<'_, '_, '_> {
 
     pub fn new_multi_array(&mut self, dimensions: usize) -> Flow {
         let class = self.linked_class()?;
+        let is_simple = dimensions <= MOST_DIMENSIONS_IN_LINE && self.may_bet(TrapReason::NegativeSize);
+        if is_simple && self.emit.cx.optimizes("intrinsics") {
+            return self.multi_array_in_line(class, dimensions);
+        }
         let mut args = self.pop_many(dimensions);
         args.insert(0, self.emit.hub(class));
         let (callee, result) = (Callee::Runtime(Routine::NewMultiArray), Type::exactly(class));
@@ -169,6 +177,44 @@ impl Parser<'_, '_, '_> {
         let mut exits = Exits::default();
         self.emit.plain_call(&CallSite { callee, args, result, state, frequency: 0.0, catches }, &mut exits);
         self.resume_after(exits)
+    }
+
+    fn multi_array_in_line(&mut self, class: ClassId, dimensions: usize) -> Flow {
+        for depth in 0..dimensions {
+            let is_valid = self.emit.compare_with(Condition::Ge, self.peek(depth), 0);
+            self.guard(is_valid, TrapReason::NegativeSize)?;
+        }
+        let (state, lengths) = (self.before(), self.pop_many(dimensions));
+        let array = self.nested_arrays(class, &lengths, state);
+        self.emit.remark("intrinsics", Reason::RowsInLine, &[Detail::Class(class)]);
+        self.push(array);
+        Ok(())
+    }
+
+    /// An array, and a loop that makes its rows. Nothing else can see them yet, so the interpreter may start over.
+    fn nested_arrays(&mut self, class: ClassId, lengths: &[Value], state: State) -> Value {
+        let (position, emit) = (self.emit.position, &mut *self.emit);
+        let (element, row_class) = (emit.graph.symbols[class].element, emit.graph.symbols[class].element_class);
+        let (args, proof) = ([emit.hub(class), lengths[0]], emit.anchor());
+        let op = Op::NewArray(element.expect("the bytecode makes an array"));
+        let array = emit.emit(emit.inst(op, &args, Type::exactly(class)).with_state(state).depending_on(proof));
+        let Some(row_class) = row_class.filter(|_| lengths.len() > 1) else { return array };
+
+        let (header, zero) = (emit.new_block(), emit.graph.int(0));
+        let index = emit.graph.add_param(header, Type::INT, position);
+        emit.graph.jump(emit.block, header, &[zero], position);
+        emit.block = header;
+        let has_more = emit.compare(Condition::Lt, index, lengths[0]);
+        let [body, done] = emit.fork(has_more, ANOTHER_ROW);
+        emit.block = body;
+        let row = self.nested_arrays(row_class, &lengths[1..], state);
+        let (emit, store) = (&mut *self.emit, Op::StoreElement { element: Element::Ref, barrier: true });
+        let proof = emit.anchor();
+        emit.emit(emit.inst(store, &[array, index, row], Type::VOID).depending_on(proof));
+        let next = emit.binary_with(BinaryOp::Add, index, 1);
+        emit.graph.jump(emit.block, header, &[next], position);
+        emit.block = done;
+        array
     }
 
     /// Bets that the object on top of the stack is like those that this type test has seen, and returns it.

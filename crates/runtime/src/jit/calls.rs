@@ -117,6 +117,9 @@ impl Vm {
                 words.push(0);
             }
         }
+        if let Some(leaf) = self.leaf_of(callee) {
+            return Ok(leaf(self, callee, &words));
+        }
         self.with_compiled(frames, || self.follow(self.route(callee)?, callee, &words))
     }
 

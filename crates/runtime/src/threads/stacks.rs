@@ -84,15 +84,24 @@ impl Stacks {
     }
 }
 
+/// Lets a result be made where the caller wants it. A copy, so soon after it was stored, would stall the processor.
+struct PopOnDrop<'a>(&'a RefCell<Vec<Activation>>);
+
+impl Drop for PopOnDrop<'_> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        self.0.borrow_mut().pop();
+    }
+}
+
 impl Vm {
     /// Runs `work` with `activation` on the current thread's stack, where collections and stack traces see it.
     #[inline(always)]
     pub(crate) fn with_activation<T>(&self, activation: Activation, work: impl FnOnce() -> T) -> T {
         let activations = &self.thread().stacks.activations;
         activations.borrow_mut().push(activation);
-        let result = work();
-        activations.borrow_mut().pop();
-        result
+        let _pop = PopOnDrop(activations);
+        work()
     }
 
     /// Whether the caller is past the end of the machine stack that Java code may use.

@@ -50,7 +50,7 @@ natives! {
     }
     "jdk/internal/perf/Perf" {
         "createLong" => new_counter,
-        "highResCounter" => nano_time,
+        leaf "highResCounter" => nano_time,
         "highResFrequency" => |_: &Vm| 1_000_000_000_i64,
     }
     "jdk/internal/jimage/NativeImageBuffer" {

@@ -19,7 +19,7 @@ natives! {
         "isPrimitive" => |_: &Vm, class: ClassRef| class.is_primitive(),
         "isHidden" => |_: &Vm, class: ClassRef| class.is_hidden,
         "isRecord0" => |_: &Vm, class: ClassRef| attributes(class).is_some_and(|it| it.get("Record").is_some()),
-        "getSuperclass" => |_: &Vm, class: ClassRef| class.superclass.filter(|_| !class.is_interface()),
+        "getSuperclass" => superclass,
         "getInterfaces0" => |vm: &Vm, class: ClassRef| vm.new_array_of(vm.core().class, class.direct_interfaces),
         "getModifiers" => |vm: &Vm, mirror: Obj| vm.get::<i32>(&mirror, "modifiers"),
         "getClassAccessFlagsRaw0" => |_: &Vm, class: ClassRef| i32::from(class.flags.bits()),
@@ -61,6 +61,12 @@ fn name(vm: &Vm, class: ClassRef) -> JavaResult<Obj> {
     let name = vm.interned_string(&class.to_string())?;
     vm.set(&vm.mirror(class)?, "name", &name)?;
     Ok(name)
+}
+
+fn superclass(vm: &Vm, class: ClassRef) -> JavaResult<Option<ClassRef>> {
+    let superclass = class.superclass.filter(|_| !class.is_interface());
+    vm.set(&vm.mirror(class)?, mirrors::SUPERCLASS_FIELD, superclass)?;
+    Ok(superclass)
 }
 
 fn is_instance(still: Still<'_>, mirror: Ref, object: Ref) -> bool {

@@ -2,19 +2,19 @@
 
 use std::fmt::LowerExp;
 
-use cortado_runtime::Vm;
+use cortado_runtime::{Still, Vm};
 
 use crate::natives::table::natives;
 
 natives! {
     "java/lang/Float" {
-        "floatToRawIntBits" => |_: &Vm, value: f32| value.to_bits().cast_signed(),
-        "intBitsToFloat" => |_: &Vm, bits: i32| f32::from_bits(bits.cast_unsigned()),
+        leaf "floatToRawIntBits" => |_: Still<'_>, value: f32| value.to_bits().cast_signed(),
+        leaf "intBitsToFloat" => |_: Still<'_>, bits: i32| f32::from_bits(bits.cast_unsigned()),
         "toString" => |_: &Vm, value: f32| java_text(value),
     }
     "java/lang/Double" {
-        "doubleToRawLongBits" => |_: &Vm, value: f64| value.to_bits().cast_signed(),
-        "longBitsToDouble" => |_: &Vm, bits: i64| f64::from_bits(bits.cast_unsigned()),
+        leaf "doubleToRawLongBits" => |_: Still<'_>, value: f64| value.to_bits().cast_signed(),
+        leaf "longBitsToDouble" => |_: Still<'_>, bits: i64| f64::from_bits(bits.cast_unsigned()),
         "toString" => |_: &Vm, value: f64| java_text(value),
     }
 }

@@ -13,8 +13,8 @@ natives! {
     "java/lang/System" {
         raw "arraycopy" => COPY_ARRAY,
         leaf "identityHashCode" => |still: Still<'_>, object: Ref| still.identity_hash(object),
-        "currentTimeMillis" => |_: &Vm| since_epoch().as_millis() as i64,
-        "nanoTime" => nano_time,
+        leaf "currentTimeMillis" => |_: Still<'_>| since_epoch().as_millis() as i64,
+        leaf "nanoTime" => nano_time,
         "setIn0" => |vm: &Vm, stream: Option<Obj>| vm.set_static(SYSTEM, "in", stream),
         "setOut0" => |vm: &Vm, stream: Option<Obj>| vm.set_static(SYSTEM, "out", stream),
         "setErr0" => |vm: &Vm, stream: Option<Obj>| vm.set_static(SYSTEM, "err", stream),
@@ -26,7 +26,7 @@ pub(crate) fn since_epoch() -> Duration {
     SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default()
 }
 
-pub(crate) fn nano_time(_: &Vm) -> i64 {
+pub(crate) fn nano_time(_: Still<'_>) -> i64 {
     read_clock(libc::CLOCK_MONOTONIC)
 }
 

@@ -1,8 +1,9 @@
-//! `java.util`.
+//! `java.util`, and the message digests.
 
+mod digests;
 mod formatter;
 mod time_zone;
 
 use super::table::ClassNatives;
 
-pub(super) const FILES: &[&[ClassNatives]] = &[formatter::NATIVES, time_zone::NATIVES];
+pub(super) const FILES: &[&[ClassNatives]] = &[digests::NATIVES, formatter::NATIVES, time_zone::NATIVES];

@@ -8,7 +8,7 @@
 //!
 //! The copies form a front loop, with one poll between them all if the loop has one. Each index is a constant away from
 //! that of the first copy, which the back end folds into the address. A remainder like `i % 2` is a constant in each copy
-//! if the loop starts from a constant, so a branch on it goes.
+//! if the loop starts from a constant, so a branch on it goes. Likewise `i & 63` is masked once for all the copies.
 
 use cortado_ir::{BinaryOp, Detail, Graph, Kind, Op, Reason, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -56,6 +56,7 @@ fn apply(graph: &mut Graph, cx: &mut Context<'_>, body: &Body<'_>, Plan { counte
     let header = gate.front_loop(&stretch, copies, body.trips, |gate| {
         let start = gate.values.clone();
         let mut bases = FxHashMap::<Linear, Value>::default();
+        let mut masked = FxHashMap::<(Value, i64), Value>::default();
         let mut changes = Changes { outcomes: stretch.outcomes.clone(), ..Changes::default() };
         for copy in 0..copies {
             for (index, form) in &indices {
@@ -64,7 +65,13 @@ fn apply(graph: &mut Graph, cx: &mut Context<'_>, body: &Body<'_>, Plan { counte
                 changes.values.insert(*index, gate.plus(base, form.constant + copy * body.stride(form)));
             }
             for cycle in &cycles {
-                changes.values.insert(cycle.inst, gate.emit.graph.integer(Kind::Int, cycle.at(copy)));
+                let (turns, low) = cycle.split(copy);
+                let high = *masked.entry((cycle.inst, turns)).or_insert_with(|| {
+                    let whole = body.given(gate.emit.graph, &cycle.form, &start) + turns - cycle.phase;
+                    let whole = gate.sum(&whole, Kind::Int);
+                    gate.emit.binary_with(BinaryOp::And, whole, cycle.mask & -cycle.period)
+                });
+                changes.values.insert(cycle.inst, gate.plus(high, low));
             }
             changes.keeps_polls = copy == 0;
             gate.copy_iteration(&changes);
@@ -102,12 +109,16 @@ fn indices(graph: &Graph, body: &Body<'_>) -> Vec<(Value, Linear)> {
     steady.filter(|(_, form)| body.stride(form) != 0).collect()
 }
 
-/// The low bits of a progression, which repeat with each turn of the front loop.
+/// A masked progression whose low bits repeat with each turn of the front loop.
 struct Cycle {
     inst: Value,
-    first: i64,
+    form: Linear,
     stride: i64,
     mask: i64,
+    /// The largest power of two that divides what a turn adds to the progression.
+    period: i64,
+    /// The progression's remainder by the period, at the start of every turn.
+    phase: i64,
 }
 
 impl Cycle {
@@ -121,11 +132,13 @@ impl Cycle {
         // The front loop's counter never wraps, so if it starts from zero or more its remainder is its low bits.
         let is_mask = x == counted.counter && first >= 0 && stride > 0 && operand.count_ones() == 1;
         let mask = if op == BinaryOp::And { operand } else { is_mask.then_some(operand - 1)? };
-        let period = (mask as u64 + 1).next_power_of_two() as i64;
-        (stride * copies % period == 0).then_some(Cycle { inst, first, stride, mask })
+        let period = (stride != 0).then(|| 1 << (stride * copies).trailing_zeros())?;
+        Some(Cycle { inst, form, stride, mask, period, phase: first & (period - 1) })
     }
 
-    fn at(&self, copy: i64) -> i64 {
-        (self.first + copy * self.stride) & self.mask
+    /// How far a copy is past the last multiple of the period before its turn: in whole periods, and the rest, masked.
+    fn split(&self, copy: i64) -> (i64, i64) {
+        let distance = self.phase + copy * self.stride;
+        (distance & -self.period, distance & (self.period - 1) & self.mask)
     }
 }

@@ -112,12 +112,16 @@ fn call_through_runtime(at: Cursor, vm: &Vm, method: MethodRef) -> Cursor {
 
 #[inline(never)]
 fn route_call(at: Cursor, vm: &Vm, method: MethodRef) -> Cursor {
-    if vm.safepoint_requested() {
+    let leaf = vm.leaf_of(method);
+    if leaf.is_none() && vm.safepoint_requested() {
         at.with_frames(vm, Stage::Before, || vm.safepoint());
     }
     let words = usize::from(method.argument_words);
     let named: [u64; NAMED_ARGUMENTS] = std::array::from_fn(|word| at.get(1 + word));
     let arguments = named.get(..words).unwrap_or_else(|| at.registers(at.op().r[1], words));
+    if let Some(leaf) = leaf {
+        return at.finish_call(method, leaf(vm, method, arguments));
+    }
     at.attempt(vm, Stage::Calling, || match vm.route(method)? {
         Route::Interpreted(body) => at.push_checked(vm, body, arguments),
         route => Ok(at.finish_call(method, vm.follow(route, method, arguments)?)),

@@ -7,28 +7,28 @@ mod circular;
 mod logarithmic;
 mod reduction;
 
-use cortado_runtime::Vm;
+use cortado_runtime::Still;
 
 use crate::natives::table::natives;
 
 natives! {
     "java/lang/StrictMath" {
-        "sin" => |_: &Vm, x: f64| circular::sin(x),
-        "cos" => |_: &Vm, x: f64| circular::cos(x),
-        "tan" => |_: &Vm, x: f64| circular::tan(x),
-        "asin" => |_: &Vm, x: f64| libm::asin(x),
-        "acos" => |_: &Vm, x: f64| libm::acos(x),
-        "atan" => |_: &Vm, x: f64| libm::atan(x),
-        "atan2" => |_: &Vm, y: f64, x: f64| atan2(y, x),
-        "log" => |_: &Vm, x: f64| logarithmic::log(x),
-        "log10" => |_: &Vm, x: f64| logarithmic::log10(x),
-        "log1p" => |_: &Vm, x: f64| logarithmic::log1p(x),
-        "expm1" => |_: &Vm, x: f64| libm::expm1(x),
-        "sinh" => |_: &Vm, x: f64| logarithmic::sinh(x),
-        "cosh" => |_: &Vm, x: f64| logarithmic::cosh(x),
-        "tanh" => |_: &Vm, x: f64| logarithmic::tanh(x),
-        "sqrt" => |_: &Vm, x: f64| x.sqrt(),
-        "IEEEremainder" => |_: &Vm, x: f64, y: f64| libm::remainder(x, y),
+        leaf "sin" => |_: Still<'_>, x: f64| circular::sin(x),
+        leaf "cos" => |_: Still<'_>, x: f64| circular::cos(x),
+        leaf "tan" => |_: Still<'_>, x: f64| circular::tan(x),
+        leaf "asin" => |_: Still<'_>, x: f64| libm::asin(x),
+        leaf "acos" => |_: Still<'_>, x: f64| libm::acos(x),
+        leaf "atan" => |_: Still<'_>, x: f64| libm::atan(x),
+        leaf "atan2" => |_: Still<'_>, y: f64, x: f64| atan2(y, x),
+        leaf "log" => |_: Still<'_>, x: f64| logarithmic::log(x),
+        leaf "log10" => |_: Still<'_>, x: f64| logarithmic::log10(x),
+        leaf "log1p" => |_: Still<'_>, x: f64| logarithmic::log1p(x),
+        leaf "expm1" => |_: Still<'_>, x: f64| libm::expm1(x),
+        leaf "sinh" => |_: Still<'_>, x: f64| logarithmic::sinh(x),
+        leaf "cosh" => |_: Still<'_>, x: f64| logarithmic::cosh(x),
+        leaf "tanh" => |_: Still<'_>, x: f64| logarithmic::tanh(x),
+        leaf "sqrt" => |_: Still<'_>, x: f64| x.sqrt(),
+        leaf "IEEEremainder" => |_: Still<'_>, x: f64, y: f64| libm::remainder(x, y),
     }
 }
 

@@ -4,9 +4,12 @@ use cortado_classfile::ClassFlags;
 use cortado_ir::{BinaryOp, ClassId, Condition, Constant, Element, Op, Type, UnaryOp, Value};
 
 use super::{Expanded, Expansion, Intrinsic, Stop};
+use crate::emit::RARE;
 
 /// The hidden field in which the VM keeps the address of the hub of the class that a `Class` stands for.
 const HUB_FIELD: &str = "<hub>";
+/// The one in which the native `getSuperclass` leaves its answer.
+const SUPERCLASS_FIELD: &str = "<superclass>";
 const COMPONENT_FIELD: &str = "componentType";
 
 pub fn find(class: &str, name: &str, _descriptor: &str) -> Option<Intrinsic> {
@@ -16,6 +19,7 @@ pub fn find(class: &str, name: &str, _descriptor: &str) -> Option<Intrinsic> {
         ("java/lang/Class", "isAssignableFrom") => is_assignable_from,
         ("java/lang/Class", "isArray") => is_array,
         ("java/lang/Class", "isInterface") => is_interface,
+        ("java/lang/Class", "getSuperclass") => superclass,
         ("java/lang/Class", "isPrimitive") => |call| call.read_mirror("primitive").map(Some),
         ("java/lang/Class", "getModifiers") => |call| call.read_mirror("modifiers").map(Some),
         ("jdk/internal/reflect/Reflection", "getCallerClass") => caller_class,
@@ -82,6 +86,13 @@ fn is_interface(call: &mut Expansion<'_, '_, '_>) -> Expanded {
     let modifiers = call.read_mirror("modifiers")?;
     let bit = call.binary_with(BinaryOp::And, modifiers, ClassFlags::INTERFACE.bits().into());
     Ok(Some(call.compare_with(Condition::Ne, bit, 0)))
+}
+
+fn superclass(call: &mut Expansion<'_, '_, '_>) -> Expanded {
+    let answer = call.read_mirror(SUPERCLASS_FIELD)?;
+    let is_known = call.is_not_null(answer);
+    call.call_unless(is_known, 1.0 - RARE);
+    Ok(Some(answer))
 }
 
 /// The answer is known if the method that asks has been inlined, unless into one that only passes calls on.

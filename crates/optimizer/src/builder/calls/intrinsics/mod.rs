@@ -3,11 +3,14 @@
 //! An intrinsic covers the common case. It leaves the rest to the library, by a guard or a call on a side path, so
 //! exceptions and their messages are always the library's own.
 
+mod big_numbers;
 mod boxes;
 mod classes;
+mod codecs;
 mod copies;
 mod numbers;
 mod objects;
+mod places;
 mod raw_memory;
 mod strings;
 
@@ -72,6 +75,8 @@ impl Emitter<'_, '_> {
             .or_else(|| classes::find(class, name, &info.descriptor))
             .or_else(|| raw_memory::find(class, name, &info.descriptor))
             .or_else(|| strings::find(class, name, &info.descriptor))
+            .or_else(|| codecs::find(class, name, &info.descriptor))
+            .or_else(|| big_numbers::find(class, name, &info.descriptor))
     }
 
     /// Whether there is an intrinsic that has yet to be offered the call with these arguments.

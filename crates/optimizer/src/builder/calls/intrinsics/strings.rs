@@ -30,6 +30,7 @@ pub fn find(class: &str, name: &str, descriptor: &str) -> Option<Intrinsic> {
             let (positives, count) = (count_ascii(call)?, call.arg(2));
             Ok(Some(call.compare(Condition::Ne, positives, count)))
         },
+        ("Latin1", "charAt", "([BI)C") => char_at,
         ("Latin1", "equals", "([B[B)Z") => equals,
         ("Latin1", "compareTo", "([B[BII)I") => compare,
         ("Latin1", "hashCode", "([B)I") => hash_code,
@@ -46,42 +47,11 @@ pub fn find(class: &str, name: &str, descriptor: &str) -> Option<Intrinsic> {
     })
 }
 
-/// An array that is not null, and an index at which a kernel may start.
-type Place = [Value; 2];
-
 impl Expansion<'_, '_, '_> {
-    fn array_arg(&mut self, index: usize) -> Result<Value, Stop> {
-        self.may_guard()?;
-        self.require_not_null(self.arg(index))
-    }
-
-    /// Requires `count` items from `start` to lie in the array. With `is_utf16`, an item is two bytes.
-    fn checked_place(&mut self, array: Value, start: Value, count: Value, is_utf16: bool) -> Result<Place, Stop> {
-        let shift = i64::from(is_utf16);
-        let signs = self.binary(BinaryOp::Or, start, count);
-        let are_positive = self.compare_with(Condition::Ge, signs, 0);
-        self.require(are_positive)?;
-        let (end, length) = (self.binary(BinaryOp::Add, start, count), self.length(array));
-        let items = self.binary_with(BinaryOp::Shr, length, shift);
-        let fits = self.compare(Condition::ULe, end, items);
-        self.require(fits)?;
-        Ok([array, self.binary_with(BinaryOp::Shl, start, shift)])
-    }
-
-    /// The array that is argument `index`, from where the next argument says.
-    fn place_arg(&mut self, index: usize, count: Value, is_utf16: bool) -> Result<Place, Stop> {
-        let array = self.array_arg(index)?;
-        self.checked_place(array, self.arg(index + 1), count, is_utf16)
-    }
-
-    /// The array that is argument `index`, from its beginning.
-    fn prefix_arg(&mut self, index: usize, count: Value) -> Result<Place, Stop> {
-        let (array, zero) = (self.array_arg(index)?, self.graph.int(0));
-        self.checked_place(array, zero, count, false)
-    }
-
-    fn kernel(&mut self, kernel: Kernel, places: &[Place], numbers: &[Value]) -> Value {
-        self.op(Op::Kernel(kernel), &[places.as_flattened(), numbers].concat(), Type::INT)
+    fn latin1_char(&mut self, bytes: Value, index: Value, proof: Option<Value>) -> Value {
+        let load = self.inst(Op::LoadElement(Element::Byte), &[bytes, index], Type::INT).depending_on(proof);
+        let byte = self.emit.emit(load);
+        self.binary_with(BinaryOp::And, byte, LAST_LATIN1.into())
     }
 
     /// `start + skipped`, or -1 if all `count` items were skipped.
@@ -127,6 +97,15 @@ fn count_ascii(call: &mut Expansion<'_, '_, '_>) -> Result<Value, Stop> {
     Ok(call.kernel(Kernel::CountAscii, &[bytes], &[count]))
 }
 
+/// One comparison, where some releases make two.
+fn char_at(call: &mut Expansion<'_, '_, '_>) -> Expanded {
+    let (bytes, index) = (call.array_arg(0)?, call.arg(1));
+    let length = call.length(bytes);
+    let is_inside = call.compare(Condition::ULt, index, length);
+    let proof = call.require(is_inside)?;
+    Ok(Some(call.latin1_char(bytes, index, proof)))
+}
+
 fn equals(call: &mut Expansion<'_, '_, '_>) -> Expanded {
     let (first, second, zero) = (call.array_arg(0)?, call.array_arg(1)?, call.graph.int(0));
     let (length, other_length) = (call.length(first), call.length(second));
@@ -145,11 +124,7 @@ fn compare(call: &mut Expansion<'_, '_, '_>) -> Expanded {
         (call.compare(Condition::Ne, matching, count), call.binary(BinaryOp::Sub, length, other_length));
     call.return_unless(differs, longer_by);
     let proof = call.anchor();
-    let [first, second] = places.map(|[array, _]| {
-        let load = call.inst(Op::LoadElement(Element::Byte), &[array, matching], Type::INT).depending_on(proof);
-        let byte = call.emit.emit(load);
-        call.binary_with(BinaryOp::And, byte, LAST_LATIN1.into())
-    });
+    let [first, second] = places.map(|[array, _]| call.latin1_char(array, matching, Some(proof)));
     Ok(Some(call.binary(BinaryOp::Sub, first, second)))
 }
 

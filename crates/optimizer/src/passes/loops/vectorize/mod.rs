@@ -33,6 +33,8 @@ const VECTORS_PER_TURN: i64 = 4;
 const LARGEST_TURN: i64 = 64;
 /// A vector loop should turn at least this often.
 const LEAST_TURNS: f32 = 2.0;
+/// A shorter loop often reads what single stores have only just written, and a vector load must wait for those.
+const LEAST_TRIPS: f32 = 12.0;
 
 struct Plan {
     counted: Counted,
@@ -51,7 +53,7 @@ fn plan(graph: &Graph, _: &Context<'_>, body: &Body<'_>) -> Verdict<Plan> {
     let stretch = Stretch::of_all_tests(graph, body, &counted);
     let recipe = Recipe::of(graph, body, &stretch)?;
     let hazards = overlap::hazards(graph, body, &recipe)?;
-    body.turns_at_least(LEAST_TURNS * recipe.width.max(4) as f32)?;
+    body.turns_at_least(LEAST_TRIPS.max(LEAST_TURNS * recipe.width as f32))?;
     Ok(Plan { counted, stretch, recipe, hazards })
 }
 

@@ -1,32 +1,12 @@
-//! The bodies of the IR's [`Kernel`]s: System V functions that work on 16 bytes at a time.
+//! Searches, comparisons and conversions of text, 16 bytes at a time.
 //!
 //! Most strings are short, and a byte loop for the remainder would cost more than all the rest. So a search loads whole
 //! vectors and ignores what it finds past the end. That is safe because the heap is one mapping, with slack after its
 //! last space. Stores stay within their range.
-//!
-//! # Safety
-//! For every function here, the items counted lie in Java arrays.
 
 use std::arch::x86_64::*;
 
-use cortado_ir::Kernel;
-
 const VECTOR: usize = size_of::<__m128i>();
-
-pub(super) fn function(kernel: Kernel) -> *const () {
-    match kernel {
-        Kernel::CompressChars | Kernel::CompressUtf16 => compress as *const (),
-        Kernel::InflateToChars | Kernel::InflateToUtf16 => inflate as *const (),
-        Kernel::CountAscii => count_ascii as *const (),
-        Kernel::FindByte => find_byte as *const (),
-        Kernel::FindBytes => find_bytes as *const (),
-        Kernel::HashLatin1 => hash_latin1 as *const (),
-        Kernel::MismatchBytes => mismatch::<u8> as *const (),
-        Kernel::MismatchChars => mismatch::<u16> as *const (),
-        Kernel::MismatchInts => mismatch::<u32> as *const (),
-        Kernel::MismatchLongs => mismatch::<u64> as *const (),
-    }
-}
 
 #[inline(always)]
 unsafe fn load<T>(items: *const T, index: usize) -> __m128i {
@@ -47,19 +27,19 @@ fn search(size: usize, hits: impl Fn(usize) -> i32) -> usize {
     }
 }
 
-unsafe extern "sysv64" fn count_ascii(bytes: *const u8, count: u32) -> u32 {
+pub(super) unsafe extern "sysv64" fn count_ascii(bytes: *const u8, count: u32) -> u32 {
     // SAFETY: the vector starts within the array or at its end.
     search(count as usize, |offset| unsafe { _mm_movemask_epi8(load(bytes, offset)) }) as u32
 }
 
-unsafe extern "sysv64" fn find_byte(bytes: *const u8, count: u32, wanted: u32) -> u32 {
+pub(super) unsafe extern "sysv64" fn find_byte(bytes: *const u8, count: u32, wanted: u32) -> u32 {
     // SAFETY: as above.
     let hits = |offset| unsafe { _mm_movemask_epi8(_mm_cmpeq_epi8(load(bytes, offset), _mm_set1_epi8(wanted as i8))) };
     search(count as usize, hits) as u32
 }
 
 #[inline]
-unsafe extern "sysv64" fn mismatch<T>(first: *const T, second: *const T, count: u32) -> u32 {
+pub(super) unsafe extern "sysv64" fn mismatch<T>(first: *const T, second: *const T, count: u32) -> u32 {
     let (first, second) = (first.cast::<u8>(), second.cast::<u8>());
     // SAFETY: as above.
     let hits = |offset| !unsafe { _mm_movemask_epi8(_mm_cmpeq_epi8(load(first, offset), load(second, offset))) };
@@ -67,7 +47,7 @@ unsafe extern "sysv64" fn mismatch<T>(first: *const T, second: *const T, count: 
 }
 
 /// Compares in full only where the first and the last byte both match. `length` is not zero.
-unsafe extern "sysv64" fn find_bytes(text: *const u8, wanted: *const u8, count: u32, length: u32) -> u32 {
+pub(super) unsafe extern "sysv64" fn find_bytes(text: *const u8, wanted: *const u8, count: u32, length: u32) -> u32 {
     let Some(last_start) = count.checked_sub(length) else { return count };
     let (last_start, last) = (last_start as usize, length as usize - 1);
     for offset in (0..=last_start).step_by(VECTOR) {
@@ -88,7 +68,7 @@ unsafe extern "sysv64" fn find_bytes(text: *const u8, wanted: *const u8, count: 
 }
 
 /// Takes eight bytes a step, so that only one multiplication in each waits for the step before.
-unsafe extern "sysv64" fn hash_latin1(bytes: *const u8, count: u32) -> u32 {
+pub(super) unsafe extern "sysv64" fn hash_latin1(bytes: *const u8, count: u32) -> u32 {
     const POWERS: [u32; 9] = {
         let (mut powers, mut exponent) = ([1_u32; 9], 1);
         while exponent < powers.len() {
@@ -127,7 +107,7 @@ fn in_steps<const WIDTH: usize>(count: usize, step: impl Fn(usize) -> bool) -> u
 }
 
 /// `limit` is one less than a power of two.
-unsafe extern "sysv64" fn compress(chars: *const u16, bytes: *mut u8, count: u32, limit: u32) -> u32 {
+pub(super) unsafe extern "sysv64" fn compress(chars: *const u16, bytes: *mut u8, count: u32, limit: u32) -> u32 {
     let count = count as usize;
     // SAFETY: every load and store lies within the first `count` items.
     unsafe {
@@ -157,7 +137,7 @@ unsafe extern "sysv64" fn compress(chars: *const u16, bytes: *mut u8, count: u32
     }
 }
 
-unsafe extern "sysv64" fn inflate(bytes: *const u8, chars: *mut u16, count: u32) -> u32 {
+pub(super) unsafe extern "sysv64" fn inflate(bytes: *const u8, chars: *mut u16, count: u32) -> u32 {
     // SAFETY: every store lies within the first `count` items, and every load starts there.
     unsafe {
         let widened = |offset| _mm_unpacklo_epi8(load(bytes, offset), _mm_setzero_si128());
