@@ -33,7 +33,7 @@ impl Subject {
     }
 
     pub fn run(&self, mode: &Mode) -> Result<(Behaviour, Coverage)> {
-        Ok(run(&self.path, mode.options(self.seed))?)
+        Ok(run(&self.path, mode.options(self.seed), None)?)
     }
 }
 

@@ -1,12 +1,13 @@
 //! The differential fuzzer. `docs/fuzzing.md` describes it.
 //!
-//! With `--programs N` it is a command. Otherwise it is a few quick tests.
+//! With `--programs N` or `--mutants N` it is a command. Otherwise it is a few quick tests.
 
 mod campaign;
 mod difference;
 mod generate;
 mod java;
 mod mode;
+mod mutants;
 mod program;
 mod run;
 mod shrink;
@@ -17,19 +18,15 @@ use campaign::Campaign;
 use clap::Parser;
 use cortado_library::sources::{Jdk, JdkChoice};
 use libtest_mimic::{Arguments, Failed, Trial};
+use mutants::Mutants;
 
 fn main() -> ExitCode {
-    if std::env::args().any(|argument| argument.starts_with("--programs")) {
-        return match Campaign::parse().run() {
-            Ok(tally) => {
-                print!("\n{tally}");
-                ExitCode::from(u8::from(tally.differences > 0))
-            }
-            Err(error) => {
-                eprintln!("error: {error}");
-                ExitCode::from(2)
-            }
-        };
+    let is_given = |option| std::env::args().any(|argument| argument.starts_with(option));
+    if is_given("--programs") {
+        return conclude(Campaign::parse().run(), |tally| tally.differences);
+    }
+    if is_given("--mutants") {
+        return conclude(Mutants::parse().run(), |tally| tally.faults);
     }
     let lacks_jdk = !matches!(Jdk::find(&JdkChoice::Installed), Ok(Some(_)));
     let needs = if lacks_jdk { " (needs a JDK)" } else { "" };
@@ -39,10 +36,29 @@ fn main() -> ExitCode {
             check(Campaign { programs: 40, seed: 1000, java: 40, modes: vec![mode::OPTIMIZED], ..Campaign::default() })
         })
         .with_ignored_flag(lacks_jdk && std::env::var_os("CI").is_none()),
+        Trial::test("fuzz::mutants_do_the_vm_no_harm", mutants_do_the_vm_no_harm),
         Trial::test("fuzz::shrinking_keeps_only_what_matters", shrinking_keeps_only_what_matters),
     ];
     // One thread, because each run is a fork.
     libtest_mimic::run(&Arguments { test_threads: Some(1), ..Arguments::from_args() }, trials).exit_code()
+}
+
+fn conclude<T: std::fmt::Display>(outcome: difference::Result<T>, findings: fn(&T) -> u64) -> ExitCode {
+    match outcome {
+        Ok(tally) => {
+            print!("\n{tally}");
+            ExitCode::from(u8::from(findings(&tally) > 0))
+        }
+        Err(error) => {
+            eprintln!("error: {error}");
+            ExitCode::from(2)
+        }
+    }
+}
+
+fn mutants_do_the_vm_no_harm() -> Result<(), Failed> {
+    let tally = Mutants { mutants: 45, seed: 0 }.run()?;
+    if tally.faults > 0 || tally.optimized == 0 || tally.rejected_changes == 0 { Err(tally.into()) } else { Ok(()) }
 }
 
 fn check(campaign: Campaign) -> Result<(), Failed> {

@@ -19,11 +19,15 @@ use cortado_library::{Jvm, Settings};
 use cortado_runtime::jit::Failure;
 use cortado_runtime::threads::Remote;
 use cortado_runtime::{Event, Options, Tier};
+use rustix::time::{ClockId, clock_gettime};
 
 /// Processor time, so that a busy machine causes no false alarm.
 const MAX_SECONDS: u64 = if cfg!(debug_assertions) { 30 } else { 5 };
 /// For a run that is stuck without spinning.
 const MAX_WALL_SECONDS: u32 = 120;
+
+/// The exit code of a run that was stopped at its time limit.
+pub const TIME_IS_UP: i32 = 124;
 
 const PAUSE: Duration = Duration::from_micros(600);
 const MAX_PAUSES: u32 = 60;
@@ -87,8 +91,8 @@ impl Coverage {
     }
 }
 
-/// The caller must be the process's only thread.
-pub fn run(source: &Path, options: Options) -> io::Result<(Behaviour, Coverage)> {
+/// The caller must be the process's only thread. After `time_limit`, the program is stopped at its next safepoint.
+pub fn run(source: &Path, options: Options, time_limit: Option<Duration>) -> io::Result<(Behaviour, Coverage)> {
     let [stdout, stderr, report] = [tempfile::tempfile()?, tempfile::tempfile()?, tempfile::tempfile()?];
     // SAFETY: with no other thread, the child inherits no lock that is held.
     let child = unsafe { libc::fork() };
@@ -101,7 +105,8 @@ pub fn run(source: &Path, options: Options) -> io::Result<(Behaviour, Coverage)>
             libc::setrlimit(libc::RLIMIT_CPU, &limit(MAX_SECONDS));
             libc::setrlimit(libc::RLIMIT_CORE, &limit(0));
             libc::alarm(MAX_WALL_SECONDS);
-            libc::_exit(panic::catch_unwind(AssertUnwindSafe(|| run_here(source, options, &report))).unwrap_or(101));
+            let work = || run_here(source, options, time_limit, &report);
+            libc::_exit(panic::catch_unwind(AssertUnwindSafe(work)).unwrap_or(101));
         }
     }
     let mut status = 0;
@@ -114,8 +119,9 @@ pub fn run(source: &Path, options: Options) -> io::Result<(Behaviour, Coverage)>
     Ok((behaviour, serde_json::from_str(&text_of(report)?).unwrap_or_default()))
 }
 
-fn run_here(source: &Path, options: Options, report: &File) -> i32 {
-    let program = Program::open(&Target::Jasmin(source.into()), None, None).unwrap_or_else(|error| panic!("{error}"));
+fn run_here(source: &Path, options: Options, time_limit: Option<Duration>, report: &File) -> i32 {
+    let program =
+        Program::open(&Target::from(source.as_os_str()), None, None).unwrap_or_else(|error| panic!("{error}"));
     let is_in_background = !options.compile_synchronously;
     let jvm = Jvm::new(options, Settings::new(None, program.class_path)).expect("there is room for a heap");
     let coverage = Rc::new(RefCell::new(Coverage::default()));
@@ -124,7 +130,8 @@ fn run_here(source: &Path, options: Options, report: &File) -> i32 {
     if is_in_background {
         slow_down(jvm.vm().remote().clone());
     }
-    let status = jvm.run_main(&program.main_class, &[]).unwrap_or_else(|message| panic!("{message}"));
+    time_limit.inspect(|&limit| stop_after(limit, jvm.vm().remote().clone()));
+    let status = jvm.run_main(&program.main_class, &[]).inspect_err(|message| eprintln!("{message}")).unwrap_or(1);
     serde_json::to_writer(io::BufWriter::new(report), &*coverage.borrow()).expect("the report can be written");
     std::mem::forget(jvm);
     status
@@ -142,6 +149,16 @@ fn slow_down(remote: Remote) {
             _ = is_done.recv();
             thread::sleep(PAUSE / 4);
         }
+    });
+}
+
+fn stop_after(limit: Duration, remote: Remote) {
+    thread::spawn(move || {
+        while Duration::try_from(clock_gettime(ClockId::ProcessCPUTime)).is_ok_and(|used| used < limit) {
+            thread::sleep(limit / 10);
+        }
+        // SAFETY: it takes no pointer, and runs no destructor.
+        remote.post(|_| unsafe { libc::_exit(TIME_IS_UP) });
     });
 }
 

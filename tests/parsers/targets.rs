@@ -50,7 +50,8 @@ fn examine_class(class: ClassFile) -> bool {
     let is_well_formed = check_format(&class).is_ok();
     let Ok(class) = inline_subroutines(class) else { return false };
     let find = |name: &str| [&class].into_iter().chain(&*LIBRARY).find(|it| it.name() == name).or(LIBRARY.last());
-    let mut ancestry = |name: &str| Some(std::iter::successors(find(name), |it| find(it.super_name()?)).take(4).collect());
+    let mut ancestry =
+        |name: &str| Some(std::iter::successors(find(name), |it| find(it.super_name()?)).take(4).collect());
     let is_verified = is_well_formed && verify(&class, &mut ancestry).is_ok();
     for code in class.methods().filter_map(|method| method.code()) {
         let flow = match ControlFlow::new(&code) {
@@ -109,7 +110,8 @@ fn ir(input: &[u8]) -> bool {
 }
 
 fn jasmin_seeds(root: &Path) -> Vec<Vec<u8>> {
-    let files = ["crates", "examples", "tests/conformance", "tests/verifier"].map(|folder| files_under(&root.join(folder), &["j"]));
+    let files = ["crates", "examples", "tests/conformance", "tests/verifier"]
+        .map(|folder| files_under(&root.join(folder), &["j"]));
     files.into_iter().flatten().chain(crate::cases::all().into_iter().map(|case| case.source.into_bytes())).collect()
 }
 

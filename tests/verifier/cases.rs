@@ -34,7 +34,8 @@ fn expand(line: &str, is_run: bool) -> String {
     let initialiser = |code: &str| format!(".method static <clinit>()V | {code} | return | .end method");
     let text = if let Some((header, code)) = line.split_once(" || ") {
         let parent = header.split(" | ").find_map(|part| part.strip_prefix(".super ")).unwrap_or("java/lang/Object");
-        let constructor = format!(".method <init>()V | aload_0 | invokespecial {parent}/<init>()V | return | .end method");
+        let constructor =
+            format!(".method <init>()V | aload_0 | invokespecial {parent}/<init>()V | return | .end method");
         let code = format!("new SELF | dup | invokespecial SELF/<init>()V | {code}");
         format!("{header} | {constructor} | {}", initialiser(&code))
     } else if line.starts_with('.') {
@@ -44,5 +45,9 @@ fn expand(line: &str, is_run: bool) -> String {
     } else {
         format!(".method static f(IJLjava/lang/String;[I)V | .limit stack 6 | .limit locals 8 | {line} | .end method")
     };
-    if text.starts_with(".class") || text.starts_with(".interface") { text } else { format!(".class public SELF | {text}") }
+    if text.starts_with(".class") || text.starts_with(".interface") {
+        text
+    } else {
+        format!(".class public SELF | {text}")
+    }
 }

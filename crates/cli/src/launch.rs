@@ -10,7 +10,7 @@ use std::process::ExitCode;
 use cortado_inspect::jmh::{self, Suite};
 use cortado_inspect::statistics::Counter;
 use cortado_inspect::{log, perf_map, text};
-use cortado_library::sources::{ClassPath, Jdk, Program};
+use cortado_library::sources::{ClassPath, Jdk, JdkChoice, Program};
 use cortado_library::{Jvm, Settings};
 use cortado_runtime::{Options, Vm};
 
@@ -35,8 +35,8 @@ pub struct Session {
     statistics: Option<(Counter, File, PathBuf)>,
 }
 
-pub fn find_jdk(invocation: &Invocation) -> Result<Option<Jdk>> {
-    let jdk = Jdk::find(&invocation.jdk_choice())?;
+pub fn find_jdk(choice: &JdkChoice) -> Result<Option<Jdk>> {
+    let jdk = Jdk::find(choice)?;
     jdk.iter().filter_map(Jdk::warning).for_each(messages::warning);
     Ok(jdk)
 }
@@ -52,7 +52,7 @@ pub fn open_suite(invocation: &Invocation, jdk: Option<&Jdk>) -> Result<Option<S
 
 impl<'a> Launch<'a> {
     pub fn new(invocation: &'a Invocation) -> Result<Self> {
-        Self::on(invocation, find_jdk(invocation)?)
+        Self::on(invocation, find_jdk(&invocation.jdk_choice())?)
     }
 
     fn on(invocation: &'a Invocation, jdk: Option<Jdk>) -> Result<Self> {
@@ -69,7 +69,7 @@ impl<'a> Launch<'a> {
 
     /// For a look at the program's classes, which may be written for JMH.
     pub fn for_classes(invocation: &'a Invocation) -> Result<Self> {
-        let (jdk, target) = (find_jdk(invocation)?, invocation.target());
+        let (jdk, target) = (find_jdk(&invocation.jdk_choice())?, invocation.target());
         let Some(source) = jmh::source_of(&target) else { return Self::on(invocation, jdk) };
         let program = jmh::compile(source, invocation.class_path.as_deref(), jdk.as_ref())?;
         Ok(Self { invocation, jdk, program, arguments: Vec::new(), options: invocation.vm_options() })
@@ -77,7 +77,7 @@ impl<'a> Launch<'a> {
 
     /// For a report on the program. Of one written for JMH, each benchmark runs briefly in place of `main`.
     pub fn for_report(invocation: &'a Invocation) -> Result<Self> {
-        let jdk = find_jdk(invocation)?;
+        let jdk = find_jdk(&invocation.jdk_choice())?;
         let Some(mut suite) = open_suite(invocation, jdk.as_ref())? else { return Self::on(invocation, jdk) };
         suite.trials.iter_mut().for_each(|trial| trial.settings.shorten());
         let mut options = invocation.vm_options();

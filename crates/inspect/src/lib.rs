@@ -13,6 +13,7 @@ pub mod recording;
 pub mod statistics;
 pub mod text;
 mod ticker;
+pub mod verdicts;
 
 /// The first of each set of equal items, in order.
 fn distinct<T: Clone + Eq + std::hash::Hash>(items: impl IntoIterator<Item = T>) -> Vec<T> {

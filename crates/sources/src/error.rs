@@ -31,6 +31,8 @@ pub enum SourceError {
     BadClass { path: PathBuf, cause: FormatError },
     #[error("{path} defines no class")]
     NoClasses { path: PathBuf },
+    #[error("{path} is no .class, .j or .jar file, and no folder that holds one")]
+    NoBytecode { path: PathBuf },
     #[error(transparent)]
     Assembly(#[from] Box<AssemblyError>),
     #[error("compiling {path} needs a JDK with javac: install one, or name it with --jdk DIR or JAVA_HOME")]

@@ -65,7 +65,7 @@ impl Program {
             Target::MainClass(name) => Ok(Self::new(name, class_path)),
             Target::Jar(path) => Self::of_jar(path, jdk),
             Target::Class(path) => Self::of_class(path, class_path),
-            Target::Jasmin(path) => Self::of_jasmin(path, class_path),
+            Target::Jasmin(path) => Self::of_assembled(path, &assemble_file(path)?, class_path),
             Target::Java(path) => {
                 let libraries = chosen.map_or_else(Vec::new, |list| ClassPath::parse(&list, jdk).locations());
                 let java::Compiled { jar, main_class, source_root } = java::compile(path, &libraries, jdk)?;
@@ -122,12 +122,11 @@ impl Program {
         Ok(Self::new(&name, class_path.starting_with(&root, root.clone(), Contents::Folder)))
     }
 
-    fn of_jasmin(path: &Path, class_path: ClassPath) -> Result<Self> {
-        let classes = assemble_file(path)?;
-        let main_class = class_files::main_class(path, &classes)?;
+    pub(crate) fn of_assembled(path: &Path, classes: &[ClassFile], class_path: ClassPath) -> Result<Self> {
+        let main_class = class_files::main_class(path, classes)?;
         let folder = files::folder_of(path);
         let location = folder.canonicalize().map_err(SourceError::reading(folder))?;
-        let contents = Contents::Jasmin(JasminFolder::new(folder, &classes));
+        let contents = Contents::Jasmin(JasminFolder::new(folder, classes));
         let program = Self::new(main_class, class_path.starting_with(folder, location.clone(), contents));
         Ok(Self { source_root: Some(location), ..program })
     }

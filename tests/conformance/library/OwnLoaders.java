@@ -11,6 +11,10 @@ import java.util.function.*;
 public final class OwnLoaders {
     private static int secret = 41;
 
+    static final class Namesake {
+        static Namesake last = new Namesake();
+    }
+
     public static final class Plugin implements Supplier<String> {
         static int instances;
 
@@ -90,6 +94,7 @@ public final class OwnLoaders {
         Outcome.show("by name", () -> Class.forName(hidden.getName()));
         Class<?> outsider = lookup.defineHiddenClass(bytesOf(Nestmate.class), true).lookupClass();
         Outcome.showClass("not a nestmate", () -> ((IntSupplier) make(outsider)).getAsInt());
+        Outcome.showClass("taken for its namesake", () -> lookup.defineHiddenClass(bytesOf(Namesake.class), true));
 
         Runnable lambda = () -> {};
         System.out.println(lambda.getClass().getDeclaredMethods().length + " "

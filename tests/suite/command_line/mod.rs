@@ -12,6 +12,7 @@ mod memory;
 mod object_inlining;
 mod options;
 mod unsupported;
+mod verify;
 
 use std::fs;
 use std::path::PathBuf;
@@ -37,6 +38,7 @@ pub fn add_to(plan: &mut Plan) {
     object_inlining::add_to(plan);
     options::add_to(plan);
     unsupported::add_to(plan);
+    verify::add_to(plan);
 }
 
 /// A scratch folder to run commands in. A command line is split at spaces, and `%` in it is the repository.

@@ -61,8 +61,11 @@ impl Liveness {
     /// Analyses `code`. A `ret` is taken to return after any `jsr`.
     pub fn new(code: &Code<'_>, flow: &ControlFlow) -> Result<Self, CodeError> {
         let count = flow.blocks().len();
-        let is_call = |block: &&Block| matches!(Opcode::from_byte(code.bytes[block.last as usize]), Some(Opcode::Jsr | Opcode::JsrW));
-        let after_calls = flow.blocks().iter().filter(is_call).filter_map(|call| flow.block_index(call.end)).collect::<Vec<_>>();
+        let is_call = |block: &&Block| {
+            matches!(Opcode::from_byte(code.bytes[block.last as usize]), Some(Opcode::Jsr | Opcode::JsrW))
+        };
+        let after_calls =
+            flow.blocks().iter().filter(is_call).filter_map(|call| flow.block_index(call.end)).collect::<Vec<_>>();
         let words = usize::from(flow.max_locals()).div_ceil(64) + code.handlers().len() + after_calls.len();
         let mut worklist = Worklist::new(count, words)?;
         let blocks = (0..count).map(|index| summarise(code, flow, index, &after_calls)).collect::<Result<_, _>>()?;
@@ -121,7 +124,12 @@ impl Liveness {
     }
 }
 
-fn summarise(code: &Code<'_>, flow: &ControlFlow, index: usize, after_calls: &[usize]) -> Result<BlockLiveness, CodeError> {
+fn summarise(
+    code: &Code<'_>,
+    flow: &ControlFlow,
+    index: usize,
+    after_calls: &[usize],
+) -> Result<BlockLiveness, CodeError> {
     let block = flow.blocks()[index];
     let mut accesses = Vec::new();
     for decoded in code.instructions_in(block.range()) {

@@ -110,12 +110,19 @@ impl ClassFile {
         Ok(Self { version, pool, flags, this_class, super_class, interfaces, fields, methods, attributes })
     }
 
+    /// A copy that has a longer name in its class constants. Its descriptors keep the old one.
+    pub fn with_name_ending(&self, ending: &str) -> Result<Self> {
+        let mut name = Vec::new();
+        crate::mutf8::encode(self.name().encode_utf16().chain(ending.encode_utf16()), &mut name);
+        Self::parse(self.pool.renaming(self.name(), &name)?)
+    }
+
     pub fn bytes(&self) -> &Bytes {
         &self.pool.bytes
     }
 
     /// Where `part`, which was borrowed from this class, starts in [`bytes`](Self::bytes).
-    pub(crate) fn offset_of(&self, part: &[u8]) -> usize {
+    pub fn offset_of(&self, part: &[u8]) -> usize {
         offset_in(&self.pool, part) as usize
     }
 

@@ -219,6 +219,28 @@ impl ConstantPool {
         Ok(Self { bytes: bytes.clone(), offsets: offsets.into(), recoded: OnceLock::new() })
     }
 
+    /// The file with one more text, which takes the place of the name `old` in every class constant.
+    pub(super) fn renaming(&self, old: &str, new: &[u8]) -> Result<Vec<u8>> {
+        /// Where the pool's count is, after the magic number and the version.
+        const COUNT: usize = 8;
+        let is_full = || FormatError::invalid("the constant pool has no room for another name");
+        let (count, length) = (self.count().checked_add(1), u16::try_from(new.len()).ok());
+        let (count, length) = count.zip(length).ok_or_else(is_full)?;
+        let mut bytes = self.bytes.to_vec();
+        bytes[COUNT..][..2].copy_from_slice(&count.to_be_bytes());
+        for index in (1..self.count()).filter(|&index| self.tag(index) == Some(Tag::Class)) {
+            if self.class_name(index)? == old {
+                let name = self.offsets[usize::from(index)] as usize + 1;
+                bytes[name..][..2].copy_from_slice(&self.count().to_be_bytes());
+            }
+        }
+        let mut rest = Cursor::new(&self.bytes[COUNT..]);
+        Self::parse(&self.bytes, &mut rest)?;
+        let end = bytes.len() - rest.rest.len();
+        bytes.splice(end..end, [&[Tag::Utf8 as u8], &length.to_be_bytes()[..], new].concat());
+        Ok(bytes)
+    }
+
     /// One more than the highest index.
     pub fn count(&self) -> u16 {
         self.offsets.len() as u16

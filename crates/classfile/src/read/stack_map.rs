@@ -81,7 +81,11 @@ impl StackMapFrame<'_> {
     pub(crate) const FULL: u8 = 255;
 
     pub(crate) fn check_total_size(types: usize) -> Result<(), FormatError> {
-        if types > MAX_TYPES { Err(FormatError::invalid("a method's stack-map frames hold more than 2^22 types")) } else { Ok(()) }
+        if types > MAX_TYPES {
+            Err(FormatError::invalid("a method's stack-map frames hold more than 2^22 types"))
+        } else {
+            Ok(())
+        }
     }
 }
 

@@ -102,7 +102,10 @@ fn check_inner_classes(attributes: Attributes<'_>, major: u16) -> Result<()> {
     for (class, row @ [inner, outer, ..]) in attributes.inner_classes()?.iter().zip(rows) {
         let name = class.inner;
         require!(inner != outer, "the class {name} is its own outer class");
-        require!(has_legal_class_flags(class.flags, major), "the flags of the inner class {name} contradict each other");
+        require!(
+            has_legal_class_flags(class.flags, major),
+            "the flags of the inner class {name} contradict each other"
+        );
         require!(seen.insert(row) || major < 49, "the inner class {name} is listed twice");
     }
     Ok(())
@@ -118,7 +121,10 @@ fn check_code(method: &str, code: &Code<'_>, major: u16) -> Result<()> {
     for [start, span, name, descriptor, index] in tables(attributes, "LocalVariableTable")? {
         let text = code.pool.utf8(name)?;
         check_field_signature(text, code.pool.utf8(descriptor)?)?;
-        require!(seen.insert([start, span, name, index]) || major < 49, "the variable {text} of {method} is listed twice");
+        require!(
+            seen.insert([start, span, name, index]) || major < 49,
+            "the variable {text} of {method} is listed twice"
+        );
     }
     for local in code.local_variables() {
         let is_inside = local.start < length && local.end <= length;

@@ -67,4 +67,3 @@ pub fn verify<'a>(class: &'a ClassFile, load: LoadAncestry<'_, 'a>) -> Result<()
     }
     Ok(())
 }
-

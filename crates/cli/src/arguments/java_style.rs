@@ -22,12 +22,13 @@ enum Meaning {
 
 use Meaning::{Assertions, Ignored, Implied, Is, Unsupported};
 
+const CLASS_PATH: &[&str] = &["-cp", "-classpath"];
 const NO_AGENTS: Meaning = Unsupported("Cortado runs no agents");
 const NO_MODULE_PATH: Meaning = Unsupported("put the jars on the class path, with -cp");
 
 /// The first row that fits counts. A `*` at the end fits any rest.
 const JAVA_OPTIONS: &[(&[&str], Meaning)] = &[
-    (&["-cp", "-classpath"], Is("--class-path")),
+    (CLASS_PATH, Is("--class-path")),
     (&["-jar"], Is("--jar")),
     (&["-help", "-?"], Is("--help")),
     (&["-Xmx*", "-XX:MaxHeapSize=*"], Is("--max-heap=")),
@@ -58,7 +59,9 @@ pub fn rewrite(grammar: &clap::Command, arguments: Vec<OsString>) -> Result<Vec<
     let Some(mut command) = command.cloned() else { return Ok(arguments) };
     command.build();
     if !command.get_arguments().any(|argument| argument.get_id() == "program") {
-        return Ok(arguments);
+        let respell =
+            |word: OsString| if CLASS_PATH.iter().any(|it| word == *it) { "--class-path".into() } else { word };
+        return Ok(arguments.into_iter().map(respell).collect());
     }
 
     let mut rest = Rest { waiting: arguments.into_iter().skip(named.iter().len()).collect(), expanded: 0 };

@@ -8,7 +8,7 @@ mod run_options;
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use clap::{Args, CommandFactory, FromArgMatches, Parser};
+use clap::{Args, CommandFactory, FromArgMatches, Parser, ValueHint};
 
 use crate::error::Result;
 pub use reports::*;
@@ -56,6 +56,8 @@ pub enum Command {
     Asm(Asm),
     /// Print class files as Jasmin text
     Disasm(Disasm),
+    /// Check classes as a JVM does before it runs them, and run none
+    Verify(Verify),
     /// List the optimisations that --disable can name
     Passes(Formatted),
     /// Print a script that completes these commands in a shell
@@ -81,6 +83,21 @@ pub struct Asm {
 pub struct Disasm {
     #[arg(required = true, value_name = "FILE.class")]
     pub files: Vec<PathBuf>,
+}
+
+#[derive(Debug, Args)]
+pub struct Verify {
+    /// .class, .j and .jar files, and folders to search for them
+    #[arg(required = true, value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    /// Folders and jars with other classes that they use, separated by colons; also -cp and -classpath
+    #[arg(long, value_name = "PATH")]
+    pub class_path: Option<OsString>,
+    /// The class library [default: JAVA_HOME, then the java on PATH, then none, the embedded library]
+    #[arg(long, value_name = "DIR|none", value_hint = ValueHint::DirPath)]
+    pub jdk: Option<OsString>,
+    #[command(flatten)]
+    pub format: Formatted,
 }
 
 pub fn parse(arguments: Vec<OsString>) -> Result<Command> {

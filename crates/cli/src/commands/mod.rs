@@ -5,6 +5,7 @@ mod assembler;
 mod bench;
 mod compiler;
 mod memory;
+mod verify;
 
 use std::process::ExitCode;
 
@@ -19,6 +20,7 @@ pub fn execute(command: Command) -> Result<ExitCode> {
         Command::Explain(arguments) => return compiler::explain(&arguments),
         Command::Heap(arguments) => return memory::heap(&arguments),
         Command::Fields(arguments) => return memory::fields(&arguments),
+        Command::Verify(arguments) => return verify::verify(&arguments),
         Command::Bench(arguments) => bench::bench(&arguments),
         Command::Layout(arguments) => memory::layout(&arguments),
         Command::Asm(arguments) => assembler::assemble(&arguments),

@@ -2,8 +2,8 @@
 
 use cortado_classfile::{self as classfile, Bci};
 use cortado_ir::{
-    BinaryOp, Callee, ClassId, Condition, Constant, Detail, Element, FieldId, Op, Reason, Resume, Routine, State, TrapReason,
-    Type, Value,
+    BinaryOp, Callee, ClassId, Condition, Constant, Detail, Element, FieldId, Op, Reason, Resume, Routine, State,
+    TrapReason, Type, Value,
 };
 
 use super::calls::CallSite;

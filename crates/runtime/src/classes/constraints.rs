@@ -11,7 +11,9 @@ use crate::Vm;
 
 /// For each name, the set that each constrained loader is in.
 #[derive(Default)]
-pub(super) struct Constraints(RefCell<FxHashMap<&'static str, FxHashMap<LoaderRef, Rc<RefCell<Agreement>>>>>);
+pub(super) struct Constraints(RefCell<FxHashMap<&'static str, Agreements>>);
+
+type Agreements = FxHashMap<LoaderRef, Rc<RefCell<Agreement>>>;
 
 /// Loaders that must agree on a name.
 struct Agreement {

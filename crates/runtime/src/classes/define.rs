@@ -241,7 +241,6 @@ impl Vm {
             let message = format!("Prohibited package name: {}", java_name(package));
             return Err(self.throw("java/lang/SecurityException", message));
         }
-        check_format(&file).map_err(malformed)?;
         inline_subroutines(file).map(Arc::new).map_err(|error| self.throw(error.java_class(), error.to_string()))
     }
 

@@ -1,9 +1,13 @@
 //! Verifies a class before any of its code can run.
 
+use cortado_classfile::ClassFile;
 use cortado_classfile::verify::{Rejection, VerifyError, verify};
 
 use super::ClassRef;
 use crate::{JavaResult, Vm};
+
+/// No other class has a dot in its internal name.
+const HIDDEN_ENDING: &str = ".hidden";
 
 impl Vm {
     /// Verifies a class and its supertypes, unless they are trusted or have passed before.
@@ -11,21 +15,27 @@ impl Vm {
         if class.is_verified() {
             return Ok(());
         }
-        self.check_code(class)?.map_err(|rejection| self.throw(rejection.java_class(), rejection.to_string()))?;
+        // A hidden class's name means itself in its code, but in a descriptor it means whatever its loader finds.
+        let renamed = class.is_hidden.then(|| class.class_file().with_name_ending(HIDDEN_ENDING)).transpose();
+        let renamed = renamed.map_err(|error| self.throw(error.java_class(), error.to_string()))?;
+        let verdict = self.check_code(class, renamed.as_ref().unwrap_or(class.class_file()))?;
+        verdict.map_err(|rejection| self.throw(rejection.java_class(), rejection.to_string()))?;
         class.verified.set(true);
         Ok(())
     }
 
-    /// The verifier's verdict on a class, even a trusted one. It throws if a class that this needs cannot be linked.
-    pub fn check_code(&self, class: ClassRef) -> JavaResult<Result<(), Box<Rejection>>> {
+    /// The verifier's verdict on `file`, in the place of `class`. It throws if a class that this needs cannot be linked.
+    pub fn check_code(&self, class: ClassRef, file: &ClassFile) -> JavaResult<Result<(), Box<Rejection>>> {
         self.check_stack()?;
         class.superclass.iter().chain(class.direct_interfaces).try_for_each(|&supertype| self.verify(supertype))?;
         let mut failure = None;
-        let outcome = verify(class.class_file(), &mut |name| {
-            let loaded =
-                if name == class.class_file().name() { Ok(class) } else { self.load_class(class.loader, name) };
-            let loaded = loaded.map_err(|thrown| failure = Some(thrown)).ok()?;
-            loaded.ancestors().map(|ancestor| ancestor.get().file.as_deref()).collect()
+        let outcome = verify(file, &mut |name| {
+            let file_of = |ancestor: ClassRef| ancestor.get().file.as_deref();
+            if name == file.name() {
+                return std::iter::once(Some(file)).chain(class.ancestors().skip(1).map(file_of)).collect();
+            }
+            let loaded = self.load_class(class.loader, name).map_err(|thrown| failure = Some(thrown)).ok()?;
+            loaded.ancestors().map(file_of).collect()
         });
         match outcome {
             Ok(()) => Ok(Ok(())),

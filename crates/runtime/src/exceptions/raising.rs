@@ -124,9 +124,13 @@ impl Vm {
 
     /// Like `Throwable.toString`, but it runs no Java code.
     pub fn describe(&self, thrown: &Thrown) -> String {
-        match self.get::<Option<String>>(&thrown.0, "detailMessage") {
-            Ok(Some(message)) => format!("{}: {message}", thrown.0.class()),
-            _ => thrown.0.class().to_string(),
+        match self.message_of(thrown) {
+            Some(message) => format!("{}: {message}", thrown.0.class()),
+            None => thrown.0.class().to_string(),
         }
+    }
+
+    pub fn message_of(&self, thrown: &Thrown) -> Option<String> {
+        self.get::<Option<String>>(&thrown.0, "detailMessage").ok()?
     }
 }

@@ -14,7 +14,13 @@ impl Expansion<'_, '_, '_> {
     }
 
     /// Requires `count` items from `start` to lie in the array. With `is_utf16`, an item is two bytes.
-    pub(super) fn checked_place(&mut self, array: Value, start: Value, count: Value, is_utf16: bool) -> Result<Place, Stop> {
+    pub(super) fn checked_place(
+        &mut self,
+        array: Value,
+        start: Value,
+        count: Value,
+        is_utf16: bool,
+    ) -> Result<Place, Stop> {
         let shift = i64::from(is_utf16);
         let signs = self.binary(BinaryOp::Or, start, count);
         let are_positive = self.compare_with(Condition::Ge, signs, 0);
