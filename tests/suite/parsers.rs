@@ -27,15 +27,15 @@ fn damage_causes_no_panic(target: &Target) -> Outcome {
         input
     });
     let mut accepted = 0;
-    for input in seeds.iter().cloned().chain(damaged.take(INPUTS)) {
+    for (index, input) in seeds.iter().cloned().chain(damaged.take(INPUTS)).enumerate() {
         let Ok(is_accepted) = panic::catch_unwind(|| (target.examine)(&input)) else {
             let path = cache("parsers").join(target.name);
             std::fs::write(&path, input)?;
             return Err(format!("the input is in {}", path.display()).into());
         };
-        accepted += usize::from(is_accepted);
+        accepted += usize::from(is_accepted && index >= seeds.len());
     }
-    assert!((seeds.len() + INPUTS / 100..INPUTS).contains(&accepted), "{accepted} inputs were accepted");
+    assert!((INPUTS / 100..INPUTS).contains(&accepted), "{accepted} damaged inputs were accepted");
     Ok(())
 }
 

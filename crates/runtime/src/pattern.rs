@@ -3,8 +3,12 @@
 /// Whether `pattern` names this method. `class` is an internal name or a binary one.
 ///
 /// The class may be written without its package or its outer classes, and `::` may stand for the last dot. A pattern
-/// with no dot names a method of any class, or every method of a class.
+/// with no dot names a method of any class, or every method of a class. Commas separate alternatives.
 pub fn matches(pattern: &str, class: &str, method: &str) -> bool {
+    pattern.split(',').any(|alternative| names(alternative, class, method))
+}
+
+fn names(pattern: &str, class: &str, method: &str) -> bool {
     let is_class = |pattern: &str| {
         let starts = class.match_indices(['/', '.', '$']).map(|(at, _)| at + 1);
         [0].into_iter().chain(starts).any(|start| fits(pattern.as_bytes(), &class.as_bytes()[start..]))
@@ -37,10 +41,18 @@ mod tests {
     #[test]
     fn a_method_has_many_spellings() {
         let names = |pattern| matches(pattern, "java/util/Map$Entry", "getKey");
-        let right =
-            ["java.util.Map$Entry.getKey", "Map.Entry::getKey", "Entry.get*", "java.*.*K*y", "getKey", "Entry", "*"];
+        let right = [
+            "java.util.Map$Entry.getKey",
+            "Map.Entry::getKey",
+            "Entry.get*",
+            "java.*.*K*y",
+            "getKey",
+            "Entry",
+            "*",
+            "a,getKey",
+        ];
         let wrong = ["Map.getKey", "Map.*", "ntry.getKey", "Entry.get", "Entry.getK*Key", "Key", ""];
-        assert_eq!(right.map(names), [true; 7]);
+        assert_eq!(right.map(names), [true; 8]);
         assert_eq!(wrong.map(names), [false; 7]);
     }
 }

@@ -28,7 +28,7 @@ public class FullHeap {
                 long[] local = {depth, 1, 2, 3, 4, 5, 6, 7};
                 long below = depth == 0 ? bottom(leak) : nest(depth - 1, leak);
                 if (leak) {
-                    hoard = new Object[] {hoard, local};
+                    hoard = new Object[] {hoard, local, new byte[1 << 16]};
                     escaped = local;
                 }
                 return below + local[0] + local[7];

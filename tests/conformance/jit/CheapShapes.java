@@ -62,6 +62,14 @@ public class CheapShapes {
         }
     }
 
+    static int inspected(int n) {
+        try {
+            return 100 / (n % 5);
+        } catch (ArithmeticException e) {
+            return e.getStackTrace()[0].getLineNumber();
+        }
+    }
+
     static long masked(int[] table, int count) {
         long sum = 0;
         for (int i = 0; i < count; i++) {
@@ -89,7 +97,7 @@ public class CheapShapes {
             int late = n / 9000;
             sums[0] = sums[0] * 31 + grids(n % 4, n % 3, n % 5 - late) + tesseract(n % 3);
             sums[1] = sums[1] * 31 + ignored(THINGS[n % THINGS.length], n);
-            sums[2] = sums[2] * 31 + passesThrough(counts, n);
+            sums[2] = sums[2] * 31 + passesThrough(counts, n) + inspected(n);
             sums[3] = sums[3] * 31 + masked(table, n % 150);
             sums[4] = sums[4] * 31 + depth(types[n % types.length]);
         }

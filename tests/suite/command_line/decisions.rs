@@ -112,7 +112,7 @@ fn rows_and_ignored_exceptions_need_no_call(jdk: &'static Jdk) -> Outcome {
         ("CheapShapes.grids", "rows-in-line", true),
         ("CheapShapes.tesseract", "rows-in-line", false),
         ("CheapShapes.ignored", "never-made", true),
-        ("CheapShapes.passesThrough", "never-made", false),
+        ("CheapShapes.inspected", "never-made", false),
     ] {
         assert_eq!(has_remark(&report, method, "kind", kind), is_expected, "{kind} in {method}");
     }
@@ -120,8 +120,8 @@ fn rows_and_ignored_exceptions_need_no_call(jdk: &'static Jdk) -> Outcome {
 }
 
 fn the_library_gets_its_kernels(jdk: &'static Jdk) -> Outcome {
-    let methods = "--method LibraryKernels.* --method java.math.BigInteger.* --method *.implCompress";
-    let text = Desk::with_jdk(jdk).output(&format!("dump {methods} %/tests/conformance/jit/LibraryKernels.java"));
+    let line = "dump --method SHA2.implCompress --method BigInteger.* %/tests/conformance/jit/LibraryKernels.java";
+    let text = Desk::with_jdk(jdk).output(line);
     assert_mentions(&text, &["call    sha256", "call    multiply", "call    montgomery_multiply"]);
     Ok(())
 }

@@ -72,9 +72,9 @@ pub struct SourcePath {
 
 #[derive(Debug, Args)]
 pub struct Dump {
-    /// The methods to print: Class.method, with * as a wildcard
-    #[arg(long, value_name = "PATTERN")]
-    pub method: String,
+    /// The methods to print: Class.method, with * as a wildcard; may be repeated
+    #[arg(long, value_name = "PATTERN", required = true)]
+    pub method: Vec<String>,
     /// bytecode, ir (final), ir:build, ir:PASS, ir:all, clif or asm
     #[arg(long, default_value = "asm")]
     pub stage: Stage,
@@ -86,9 +86,9 @@ pub struct Dump {
 
 #[derive(Debug, Args)]
 pub struct Explain {
-    /// The methods to tell of: Class.method, with * as a wildcard [default: the program's own]
+    /// The methods to tell of: Class.method, with * as a wildcard; may be repeated [default: the program's own]
     #[arg(long, value_name = "PATTERN")]
-    pub method: Option<String>,
+    pub method: Vec<String>,
     /// How many methods to tell of [default: 10]
     #[arg(long, value_name = "N")]
     pub top: Option<usize>,

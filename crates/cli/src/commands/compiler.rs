@@ -22,7 +22,7 @@ const DENIED: u8 = 3;
 
 pub fn dump(Dump { method, stage, sources, invocation }: &Dump) -> Result<ExitCode> {
     let mut output = Output::reserved()?;
-    let mut launch = Launch::for_report(invocation)?;
+    let (mut launch, method) = (Launch::for_report(invocation)?, &method.join(","));
     Recorder::prepare(&mut launch.options, method, Listings::All, stage.needs_steps());
     let (sources, classes) = (find_sources(sources, &launch.program), launch.program.classes());
     let mut session = launch.start()?;
@@ -41,7 +41,7 @@ pub fn explain(arguments: &Explain) -> Result<ExitCode> {
     let mut launch = Launch::for_report(invocation)?;
     Recorder::prepare(&mut launch.options, "*", Listings::Assembly, html.is_some());
     let (sources, classes) = (find_sources(&arguments.sources, &launch.program), launch.program.classes());
-    let focus = Focus(method.clone().or_else(|| launch.methods_of_jdk_tool()));
+    let focus = Focus(if method.is_empty() { launch.methods_of_jdk_tool() } else { Some(method.join(",")) });
     let mut session = launch.start()?;
     let observer = Observer::attach(session.vm(), focus);
     let status = session.run()?;

@@ -247,10 +247,6 @@ impl Lowering<'_> {
         }
 
         let (exit, next) = (shared.unwrap_or_else(|| self.cold_block()), self.new_block());
-        // The state of an untaken branch is at its target, which is right only if the branch really goes there.
-        if self.target.fails_guards && reason != TrapReason::UntakenBranch {
-            self.count_down_to(exit);
-        }
         let (if_true, if_false) = if expect { (next, exit) } else { (exit, next) };
         self.mark(Role::Guard(reason));
         self.branch_on(graph[inst].args[0], if_true, if_false, expect);
@@ -261,6 +257,11 @@ impl Lowering<'_> {
             self.trap_exits.push((state, reason, exit));
         }
         self.builder.switch_to_block(next);
+        // This comes last, because the exit may use what the test has reloaded.
+        // The state of an untaken branch is at its target, which is right only if the branch really goes there.
+        if self.target.fails_guards && reason != TrapReason::UntakenBranch {
+            self.count_down_to(exit);
+        }
     }
 
     fn count_down_to(&mut self, exit: clif::Block) {

@@ -96,7 +96,9 @@ fn impossible_requests_are_errors() {
 #[test]
 fn root_slots_run_out_and_are_reused() {
     let mut vm = Vm::new(4 * MIB);
-    let last = std::iter::from_fn(|| vm.heap.new_root(Ref::NULL).ok()).last().unwrap();
+    let mut take_all = || std::iter::from_fn(|| vm.heap.new_root(Ref::NULL).ok()).last().unwrap();
+    // The first failure frees a reserve, with which the program can handle it.
+    let [_, last] = [take_all(), take_all()];
     assert_eq!(vm.heap.new_root(Ref::NULL), Err(OutOfMemory::Metadata));
     vm.heap.free_root(last);
     assert_eq!(vm.heap.new_root(Ref::NULL), Ok(last));
