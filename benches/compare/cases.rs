@@ -46,7 +46,7 @@ impl Case<'_> {
     fn on_each_java(&self, option: Option<&'static str>) -> impl Iterator<Item = Rival<'_>> {
         jdks::installed().iter().map(move |jdk| {
             let lap = move || self.lap(self.settings.java(jdk).args(option));
-            Rival::new(jdk.version().to_string(), lap).alternative().at_its_best()
+            Rival::new(jdk.version().to_string(), lap).alternative()
         })
     }
 }
@@ -57,7 +57,7 @@ impl Job for Case<'_> {
     }
 
     fn on_cortado(&self, name: &str, option: Option<&'static str>) -> Rival<'_> {
-        Rival::new(name, move || self.lap(self.settings.cortado(self.jdk).args(option))).at_its_best()
+        Rival::new(name, move || self.lap(self.settings.cortado(self.jdk).args(option)))
     }
 }
 
@@ -92,20 +92,24 @@ fn cases_in<'a>(folder: &str, settings: &'a Settings, jdk: &'a Jdk, referee: &mu
 }
 
 pub fn against_java(folder: &str, settings: &Settings, jdk: &Jdk, referee: &mut Referee) -> Table {
-    let mut table = Table::new([("Case", Left), ("Cortado", Right), ("java", Right), ("JDK", Right), ("Ratio", Right)]);
-    let mut all = Sample::default();
+    let figures = ["Cortado", "java", "JDK", "Ratio", "Best runs"];
+    let mut table = Table::new([("Case", Left)].into_iter().chain(figures.map(|title| (title, Right))));
+    let [mut all, mut all_best] = <[Sample; 2]>::default();
     for cases in wanted(folder, "", settings, jdk, referee).chunk_by(|a, b| a.program == b.program) {
-        let mut ratios = Sample::default();
+        let [mut ratios, mut best] = <[Sample; 2]>::default();
         for case in cases {
             let rivals = [case.on_cortado("Cortado", None)].into_iter().chain(case.on_each_java(None)).collect();
             let Some([ours, java]) = referee.race(&case.title(), settings.runs, rivals) else { continue };
-            ratios.values.push(ours.speed_over(&java));
-            table.push([case.title(), ours.time(), java.time(), java.name.clone(), ratio(ours.speed_over(&java))]);
+            let (usual, at_best) = (ours.speed_over(&java), ours.best_speed_over(&java));
+            ratios.values.push(usual);
+            best.values.push(at_best);
+            table.push([case.title(), ours.time(), java.time(), java.name.clone(), ratio(usual), ratio(at_best)]);
         }
-        push_means(&mut table, &cases[0].program, &[(4, &ratios)]);
+        push_means(&mut table, &cases[0].program, &[(4, &ratios), (5, &best)]);
         all.values.extend(ratios.values);
+        all_best.values.extend(best.values);
     }
-    push_means(&mut table, "All cases", &[(4, &all)]);
+    push_means(&mut table, "All cases", &[(4, &all), (5, &all_best)]);
     table
 }
 

@@ -55,9 +55,9 @@ fn measure(settings: &Settings) -> Result<(String, ExitCode), String> {
     let oldest = jdks::installed().first().ok_or("the benchmarks need a JDK, 17 or later")?;
     let versions = Vec::from_iter(jdks::installed().iter().map(Jdk::full_version));
     println!("Cortado on the class library of JDK {}, beside java {}.", versions[0], versions.join(" and "));
-    println!("A ratio above 1 favours Cortado. Runs for each figure: {}.", settings.runs);
     println!(
-        "A time with + is the best run, and how much slower the median was. One with ± is the median, and half the range."
+        "Each time is the median of {} runs, with half their range. A ratio above 1 favours Cortado.",
+        settings.runs
     );
 
     let (mut markdown, mut referee) = (String::new(), Referee::default());

@@ -17,7 +17,6 @@ pub struct Rival<'a> {
     pub name: String,
     /// Of the rivals that are alternatives, only the fastest is reported.
     is_alternative: bool,
-    counts_best_lap: bool,
     run: Box<dyn FnMut() -> Result<Lap, String> + 'a>,
     times: Sample,
     pub peaks: Sample,
@@ -26,36 +25,32 @@ pub struct Rival<'a> {
 impl<'a> Rival<'a> {
     pub fn new(name: impl Into<String>, run: impl FnMut() -> Result<Lap, String> + 'a) -> Self {
         let (times, peaks) = Default::default();
-        Self { name: name.into(), is_alternative: false, counts_best_lap: false, run: Box::new(run), times, peaks }
+        Self { name: name.into(), is_alternative: false, run: Box::new(run), times, peaks }
     }
 
     pub fn alternative(self) -> Self {
         Self { is_alternative: true, ..self }
     }
 
-    /// For peak speed, where noise only adds time. On a virtual machine, touching a large heap for the first time can
-    /// slow a whole run of `java` tenfold, and can do so to most runs.
-    pub fn at_its_best(self) -> Self {
-        Self { counts_best_lap: true, ..self }
-    }
-
-    fn nanoseconds(&self) -> f64 {
-        if self.counts_best_lap { self.times.quantile(0.0) } else { self.times.median() }
+    /// On a virtual machine, the first touch of a large heap can slow most runs of `java` severalfold, but seldom all.
+    fn best_lap(&self) -> f64 {
+        self.times.quantile(0.0)
     }
 
     pub fn time(&self) -> String {
-        let time = duration(self.nanoseconds());
+        let time = duration(self.times.median());
         match self.times.values.len() {
             1 => time,
-            _ if self.counts_best_lap => {
-                format!("{time} +{:.0}%", (self.times.median() / self.nanoseconds() - 1.0) * 100.0)
-            }
             _ => format!("{time} ±{:.0}%", self.times.spread() * 100.0),
         }
     }
 
     pub fn speed_over(&self, other: &Rival<'_>) -> f64 {
-        other.nanoseconds() / self.nanoseconds()
+        other.times.median() / self.times.median()
+    }
+
+    pub fn best_speed_over(&self, other: &Rival<'_>) -> f64 {
+        other.best_lap() / self.best_lap()
     }
 }
 
@@ -137,8 +132,8 @@ fn take_turns(runs: u32, mut rivals: Vec<Rival<'_>>) -> Result<Vec<Rival<'_>>, S
         }
         if round == runs.min(QUALIFYING_ROUNDS) {
             let alternatives = rivals.iter().filter(|rival| rival.is_alternative);
-            let mut best = alternatives.map(Rival::nanoseconds).min_by(f64::total_cmp);
-            rivals.retain(|rival| !rival.is_alternative || best.take_if(|best| *best == rival.nanoseconds()).is_some());
+            let mut best = alternatives.map(Rival::best_lap).min_by(f64::total_cmp);
+            rivals.retain(|rival| !rival.is_alternative || best.take_if(|best| *best == rival.best_lap()).is_some());
         }
     }
     Ok(rivals)

@@ -1,8 +1,9 @@
 //! Where reports go. Colour is dropped unless it reaches a terminal that wants it.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{self, Write};
 use std::os::fd::AsFd;
+use std::path::Path;
 
 use anstream::AutoStream;
 
@@ -29,5 +30,20 @@ impl Output {
             _ => self.0.write_all(text.as_bytes()),
         };
         written.map_err(Error::Output)
+    }
+}
+
+/// Where `--html` goes, if it was given.
+pub struct Page<'a>(Option<&'a Path>);
+
+impl<'a> Page<'a> {
+    /// A wrong path should not cost a whole run. A page that is there stays until the new one is ready.
+    pub fn reserve(path: Option<&'a Path>) -> Result<Self> {
+        let try_out = |path| File::options().append(true).create(true).open(path).map_err(Error::writing(path));
+        path.map(try_out).transpose().map(|_| Self(path))
+    }
+
+    pub fn write(self, html: impl FnOnce() -> String) -> Result<()> {
+        self.0.map_or(Ok(()), |path| fs::write(path, html()).map_err(Error::writing(path)))
     }
 }

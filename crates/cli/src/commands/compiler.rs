@@ -15,7 +15,7 @@ use crate::arguments::{Dump, Explain, Format, SourcePath};
 use crate::error::{Error, Result};
 use crate::launch::Launch;
 use crate::messages;
-use crate::output::Output;
+use crate::output::{Output, Page};
 
 /// The exit code of a run that `--deny` fails, which is neither an error's nor wrong usage's.
 const DENIED: u8 = 3;
@@ -39,6 +39,7 @@ pub fn explain(arguments: &Explain) -> Result<ExitCode> {
     let saved = arguments.compare.as_deref().map(read_saved).transpose()?;
     let mut output = Output::reserved()?;
     let mut launch = Launch::for_report(invocation)?;
+    let page = Page::reserve(html.as_deref())?;
     Recorder::prepare(&mut launch.options, "*", Listings::Assembly, html.is_some());
     let (sources, classes) = (find_sources(&arguments.sources, &launch.program), launch.program.classes());
     let focus = Focus(if method.is_empty() { launch.methods_of_jdk_tool() } else { Some(method.join(",")) });
@@ -57,9 +58,7 @@ pub fn explain(arguments: &Explain) -> Result<ExitCode> {
             (Some(comparison), Format::Json) => text::json(&comparison),
         });
     // The page and the verdict are wanted even if the reader of the report has left.
-    if let Some(path) = html {
-        fs::write(path, analysis.page(&invocation.program.to_string_lossy())).map_err(Error::writing(path))?;
-    }
+    page.write(|| analysis.page(&invocation.program.to_string_lossy()))?;
     let breaches = analysis.breaches(&arguments.deny);
     breaches.iter().for_each(messages::error);
     if breaches.is_empty() { printed.map(|()| status) } else { Ok(ExitCode::from(DENIED)) }

@@ -1,6 +1,5 @@
 //! `layout`, `heap` and `fields`.
 
-use std::fs;
 use std::process::ExitCode;
 
 use cortado_inspect::fields::{FieldReport, FieldStudy};
@@ -10,7 +9,7 @@ use cortado_inspect::text;
 use crate::arguments::{Fields, Format, Heap, Layout};
 use crate::error::{Error, Result};
 use crate::launch::Launch;
-use crate::output::Output;
+use crate::output::{Output, Page};
 
 pub fn layout(Layout { format, invocation }: &Layout) -> Result<()> {
     let mut output = Output::reserved()?;
@@ -46,15 +45,13 @@ pub fn heap(Heap { format, top, invocation }: &Heap) -> Result<ExitCode> {
 pub fn fields(Fields { format, top, include_jdk, html, invocation }: &Fields) -> Result<ExitCode> {
     let mut output = Output::reserved()?;
     let mut launch = Launch::for_report(invocation)?;
-    let write_page = |page: &str| html.iter().try_for_each(|path| fs::write(path, page).map_err(Error::writing(path)));
-    // A wrong path should not cost a whole run.
-    write_page("")?;
+    let page = Page::reserve(html.as_deref())?;
     FieldStudy::prepare(&mut launch.options);
     let mut session = launch.start()?;
     let study = FieldStudy::attach(session.vm());
     let status = session.run()?;
     let report = FieldReport::new(session.vm(), study, *include_jdk);
-    write_page(&report.html(&invocation.program.to_string_lossy(), *top))?;
+    page.write(|| report.html(&invocation.program.to_string_lossy(), *top))?;
     output.print(&match format.format {
         Format::Text => report.text(*top),
         Format::Json => text::json(&report),
