@@ -5,6 +5,7 @@
 //! frame's values are in its own stack slots, and Rust can pop it by following one pointer.
 
 mod arguments;
+mod bulk_memory;
 mod context;
 mod frame;
 mod handler;

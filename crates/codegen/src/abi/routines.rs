@@ -1,16 +1,16 @@
 //! The code outside a compiled method that it may call by name.
 //!
 //! Cranelift's register allocator spills around an ordinary call even when the call is rare, so the
-//! routines for bulk memory keep every register. Short cases use a few and park them in the red
-//! zone. Long ones save all the rest and go to the C library, which picks its vectors at run time.
+//! routines that are written in assembly keep every register.
 
 use std::arch::naked_asm;
 
 use cortado_heap::{CARD_SHIFT, DIRTY, SUMMARY_SHIFT};
 use cortado_ir::{Kernel, LeafRoutine};
 
+use super::bulk_memory;
 use super::profile::{NULL_RECEIVERS, OTHER_RECEIVERS};
-use super::stubs::{call_stub, invalidated_stub, slow_path_stub, volatile_registers};
+use super::stubs::{call_stub, invalidated_stub, slow_path_stub};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Routine {
@@ -73,8 +73,8 @@ impl Routine {
             Self::CallStub => call_stub as *const (),
             Self::SlowPathStub => slow_path_stub as *const (),
             Self::InvalidatedStub => invalidated_stub as *const (),
-            Self::Copy => copy_bytes as *const (),
-            Self::Zero => zero_bytes as *const (),
+            Self::Copy => bulk_memory::copier() as *const (),
+            Self::Zero => bulk_memory::zeroer() as *const (),
             Self::DirtyCards => dirty_cards as *const (),
             Self::CountReceiver => count_receiver as *const (),
             Self::Kernel(kernel) => super::kernels::function(kernel),
@@ -82,114 +82,6 @@ impl Routine {
         };
         function.addr()
     }
-}
-
-/// Copies with a pair of moves that overlap in the middle, for a size between one and two moves.
-macro_rules! copy_by_pair {
-    ($first:literal, $last:literal, $width:literal) => {
-        concat!(
-            concat!("mov ", $first, ", [rsi]\n mov ", $last, ", [rsi + rdx - ", $width, "]\n"),
-            concat!("mov [rdi], ", $first, "\n mov [rdi + rdx - ", $width, "], ", $last, "\n"),
-            "pop rcx\n pop rax\n ret",
-        )
-    };
-}
-
-/// The same with vectors: those in `$heads` from the start, and their partners four registers on from the end.
-macro_rules! copy_by_vectors {
-    ($heads:literal, $tails:literal) => {
-        concat!(
-            concat!(".irp n, ", $heads, ", ", $tails, "\n movups [rsp - 128 + 16 * \\n], xmm\\n\n .endr\n"),
-            concat!(".irp n, ", $heads, "\n movups xmm\\n, [rsi + 16 * \\n]\n .endr\n"),
-            concat!(".irp n, ", $tails, "\n movups xmm\\n, [rsi + rdx - 128 + 16 * \\n]\n .endr\n"),
-            concat!(".irp n, ", $heads, "\n movups [rdi + 16 * \\n], xmm\\n\n .endr\n"),
-            concat!(".irp n, ", $tails, "\n movups [rdi + rdx - 128 + 16 * \\n], xmm\\n\n .endr\n"),
-            concat!(".irp n, ", $heads, ", ", $tails, "\n movups xmm\\n, [rsp - 128 + 16 * \\n]\n .endr\n"),
-            "ret",
-        )
-    };
-}
-
-/// Every case loads all that it needs before it stores, so the ranges may overlap.
-#[unsafe(naked)]
-unsafe extern "sysv64" fn copy_bytes(target: *mut u8, source: *const u8, bytes: usize) {
-    naked_asm!(
-        "cmp rdx, 16",
-        "ja 5f",
-        "push rax",
-        "push rcx",
-        "cmp edx, 8",
-        "jb 2f",
-        copy_by_pair!("rax", "rcx", 8),
-        "2: cmp edx, 4",
-        "jb 3f",
-        copy_by_pair!("eax", "ecx", 4),
-        "3: cmp edx, 1",
-        "jbe 4f",
-        copy_by_pair!("ax", "cx", 2),
-        "4: jb 9f",
-        copy_by_pair!("al", "cl", 1),
-        "9: pop rcx",
-        "pop rax",
-        "ret",
-        "5: cmp rdx, 32",
-        "ja 6f",
-        copy_by_vectors!("0", "7"),
-        "6: cmp rdx, 64",
-        "ja 7f",
-        copy_by_vectors!("0, 1", "6, 7"),
-        "7: cmp rdx, 128",
-        "ja 8f",
-        copy_by_vectors!("0, 1, 2, 3", "4, 5, 6, 7"),
-        "8: push rbp",
-        volatile_registers!(save),
-        "call {memmove}",
-        volatile_registers!(restore),
-        "pop rbp",
-        "ret",
-        memmove = sym libc::memmove,
-    )
-}
-
-#[unsafe(naked)]
-unsafe extern "sysv64" fn zero_bytes(target: *mut u8, bytes: usize) {
-    naked_asm!(
-        "cmp rsi, 256",
-        "ja 6f",
-        "push rsi",
-        "cmp esi, 16",
-        "jb 3f",
-        "movups [rsp - 16], xmm0",
-        "xorps xmm0, xmm0",
-        "2: movups [rdi + rsi - 16], xmm0",
-        "sub esi, 16",
-        "cmp esi, 16",
-        "ja 2b",
-        "movups [rdi], xmm0",
-        "movups xmm0, [rsp - 16]",
-        "pop rsi",
-        "ret",
-        "3: cmp esi, 4",
-        "jb 4f",
-        "mov dword ptr [rdi + rsi - 4], 0",
-        "sub esi, 4",
-        "jmp 3b",
-        "4: sub esi, 1",
-        "jb 5f",
-        "mov byte ptr [rdi + rsi], 0",
-        "jmp 4b",
-        "5: pop rsi",
-        "ret",
-        "6: push rbp",
-        volatile_registers!(save),
-        "mov rdx, rsi",
-        "xor esi, esi",
-        "call {memset}",
-        volatile_registers!(restore),
-        "pop rbp",
-        "ret",
-        memset = sym libc::memset,
-    )
 }
 
 #[unsafe(naked)]
@@ -243,40 +135,4 @@ unsafe extern "sysv64" fn count_receiver(profile: *mut u32, object: usize) {
         others = const OTHER_RECEIVERS,
         nulls = const NULL_RECEIVERS,
     )
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    const MARGIN: usize = 40;
-
-    fn pattern(length: usize) -> Vec<u8> {
-        (0..length + 2 * MARGIN).map(|index| (index % 251 + 1) as u8).collect()
-    }
-
-    #[test]
-    fn copies_of_every_size_match_memmove_however_they_overlap() {
-        for bytes in 0..300 {
-            for target in [0, MARGIN - 1, MARGIN + 1, 2 * MARGIN] {
-                let (mut actual, mut expected) = (pattern(bytes), pattern(bytes));
-                expected.copy_within(MARGIN..MARGIN + bytes, target);
-                let base = actual.as_mut_ptr();
-                // SAFETY: `copy_within` has just accepted the same ranges.
-                unsafe { copy_bytes(base.add(target), base.add(MARGIN), bytes) };
-                assert_eq!(actual, expected, "{bytes} bytes to {target}");
-            }
-        }
-    }
-
-    #[test]
-    fn zeroing_stays_within_its_range() {
-        for bytes in 0..300 {
-            let (mut actual, mut expected) = (pattern(bytes), pattern(bytes));
-            expected[MARGIN..MARGIN + bytes].fill(0);
-            // SAFETY: the same range as above.
-            unsafe { zero_bytes(actual.as_mut_ptr().add(MARGIN), bytes) };
-            assert_eq!(actual, expected, "{bytes} bytes");
-        }
-    }
 }

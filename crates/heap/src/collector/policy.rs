@@ -163,9 +163,9 @@ impl Policy {
             let may_help = 2 * self.nursery_size <= self.last_freed.max(MAX_SURVIVING_NURSERY_SIZE);
             return may_help && self.steady_collections >= SURVIVING_COLLECTIONS_TO_GROW;
         }
-        // Fresh pages cost about as much as copying their bytes, so they are bought only once that much has been spent.
+        // Fresh pages cost about as much as copying their bytes, so they are bought only once twice that has been spent.
         // The survivor spaces take as many as the nursery does. A nursery that has just halved still has its pages.
-        self.shrank_last || self.steady_work >= 2 * self.nursery_size
+        self.shrank_last || self.steady_work >= 4 * self.nursery_size
     }
 
     fn resize_nursery(&mut self, size: usize) {
