@@ -2,6 +2,7 @@
 //!
 //! Start at [`Jvm`], which is a VM together with its library. `docs/library.md` is the tour.
 
+mod accounts;
 mod boot;
 mod call_sites;
 pub mod embedded;

@@ -4,7 +4,7 @@ use std::env;
 use std::ffi::CStr;
 use std::io::{self, IsTerminal};
 
-use crate::natives::os::accounts::User;
+use crate::accounts::User;
 
 /// The locale as POSIX spells it, `language_COUNTRY.encoding@variant`, in Java's terms.
 #[derive(Debug, Default, PartialEq, Eq)]

@@ -5,7 +5,7 @@ use std::ffi::CString;
 use cortado_runtime::{JavaResult, Obj, Vm};
 use rustix::io::Errno;
 
-use crate::natives::os::accounts::{Group, User};
+use crate::accounts::{Group, User};
 use crate::natives::os::{NativePath, OrThrow, byte_array};
 use crate::natives::table::natives;
 

@@ -1,7 +1,6 @@
 //! What the natives for files, channels and processes share: the arguments in which the class library passes the
 //! operating system's resources, the exceptions that it expects, and waiting without stopping other Java threads.
 
-pub mod accounts;
 mod arguments;
 mod errors;
 pub mod waiting;

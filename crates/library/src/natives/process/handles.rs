@@ -10,8 +10,8 @@ use rustix::io::retry_on_intr;
 use rustix::param::clock_ticks_per_second;
 use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process, waitid};
 
+use crate::accounts::User;
 use crate::natives::os::PlatformString;
-use crate::natives::os::accounts::User;
 use crate::natives::table::natives;
 
 natives! {
