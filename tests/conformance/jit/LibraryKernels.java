@@ -15,9 +15,10 @@ public class LibraryKernels {
 
     static long decoded(Base64.Decoder decoder, byte[] digits, byte[] into) {
         try {
-            return decoder.decode(digits, into) + Arrays.hashCode(into);
+            return Arrays.hashCode(Arrays.copyOf(into, decoder.decode(digits, into)));
         } catch (IllegalArgumentException e) {
-            return e.getMessage().hashCode() + Arrays.hashCode(into);
+            // What has been written by now is not specified, and on HotSpot depends on the tier.
+            return e.getMessage().hashCode();
         }
     }
 
@@ -27,7 +28,7 @@ public class LibraryKernels {
         if (length > 0) {
             digits[RANDOM.nextInt(digits.length)] = (byte) RANDOM.nextInt();
         }
-        return sum * 31 + decoded(decoder, digits, new byte[length]) + decoded(decoder, digits, digits);
+        return sum * 31 + decoded(decoder, digits, new byte[length]);
     }
 
     static BigInteger number() {
