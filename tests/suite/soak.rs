@@ -11,9 +11,9 @@ const USUAL_SECONDS: u64 = 3;
 /// Enough between two loads for the loop to be optimised again.
 const TURNS: u32 = 400_000;
 /// What compiling may add to the memory of an interpreter that loads the same classes: the compiler itself with the dead
-/// code that awaits a sweep, and for each class the code of its methods that stays valid.
+/// code that awaits a sweep, and for each class the code of its methods that stays valid, and their resumable ops.
 const FOR_THE_COMPILER_KIB: f64 = 40_000.0;
-const FOR_EACH_CLASS_KIB: f64 = 4.0;
+const FOR_EACH_CLASS_KIB: f64 = 7.0;
 
 pub fn add_to(plan: &mut Plan) {
     add_functions!(plan.add_with_jdk: memory_grows_only_by_the_classes_loaded);
