@@ -18,7 +18,7 @@ pub fn plant_seeds(target: &Target) {
     let here = Path::new(env!("CARGO_MANIFEST_DIR"));
     let corpus = here.join("corpus").join(target.name);
     fs::create_dir_all(&corpus).expect("the corpus can be written");
-    for (index, seed) in (target.seeds)(&here.join("../..")).iter().enumerate() {
+    for (index, seed) in (target.seeds)(&here.join("../../..")).iter().enumerate() {
         fs::write(corpus.join(format!("seed-{index}")), seed).expect("the corpus can be written");
     }
 }
