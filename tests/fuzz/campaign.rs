@@ -65,7 +65,7 @@ impl Campaign {
             let program = generate::program(self.seed.wrapping_add(index));
             let expected = self.check_modes(&program, &mut tally)?;
             if let Some(jdk) = jdk.as_ref().filter(|_| index < self.java) {
-                for_java.push((program, expected));
+                for_java.extend(expected.map(|expected| (program, expected)));
                 if for_java.len() == PROGRAMS_PER_JAVA || index + 1 == self.java.min(self.programs) {
                     self.check_java(jdk, &std::mem::take(&mut for_java), &mut tally)?;
                 }
@@ -88,10 +88,13 @@ impl Campaign {
         }
     }
 
-    /// Returns what the interpreter does.
-    fn check_modes(&self, program: &Program, tally: &mut Tally) -> Result<Behaviour> {
+    /// Returns what the interpreter does. A program that fills the heap is passed over, since tiers may differ on that.
+    fn check_modes(&self, program: &Program, tally: &mut Tally) -> Result<Option<Behaviour>> {
         let (seed, subject) = (program.seed, Subject::new(program)?);
         let (expected, _) = subject.run(&INTERPRETER)?;
+        if expected.stderr.contains("OutOfMemoryError") {
+            return Ok(None);
+        }
         if !expected.status.success() {
             let path = difference::save(program, "")?;
             return Err(format!("{path} fails in the interpreter:\n{}", expected.describe()).into());
@@ -120,7 +123,7 @@ impl Campaign {
         tally.optimized += u64::from(total.was_optimized);
         total.passes.into_iter().for_each(|pass| *tally.passes.entry(pass).or_default() += 1);
         total.events.into_iter().for_each(|event| *tally.events.entry(event).or_default() += 1);
-        Ok(expected)
+        Ok(Some(expected))
     }
 
     fn check_java(&self, jdk: &Jdk, batch: &[(Program, Behaviour)], tally: &mut Tally) -> Result<()> {

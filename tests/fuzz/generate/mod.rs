@@ -18,6 +18,9 @@ use fastrand::Rng;
 
 use crate::program::{Method, Node, Program, SUBCLASSES, Type, node};
 
+/// At the top level of a method.
+const MOST_STATEMENTS: usize = 60;
+
 /// A method with no loop is compiled before half this many calls.
 const MAX_ROUNDS: u32 = 5000;
 
@@ -200,7 +203,8 @@ impl Generator {
         (self.result, self.room, self.max_repeats, self.work) = (result, statements, max_repeats, 0);
         let mut body = Vec::new();
         self.turns = 0;
-        while self.room > 0 {
+        // Each try at a loop gives some room back, so room alone need not run out.
+        while self.room > 0 && body.len() < MOST_STATEMENTS {
             let turns = self.turns;
             let statement = self.statement();
             self.turns = if statement.is_loop() { self.turns } else { turns };
