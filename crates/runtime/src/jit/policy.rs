@@ -4,6 +4,7 @@
 //! compiler would fall far behind. A warm method therefore gets baseline code first, and is optimized only if it stays
 //! hot. A synchronous compiler is never behind, so it goes straight to the highest tier.
 
+use std::cell::Cell;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
@@ -40,21 +41,26 @@ pub(super) struct Thresholds {
     baseline_below: u32,
     /// So many traps cost less than a recompilation, and many a trap is never sprung again.
     pub tolerated_traps: u32,
-    /// Until then nothing is compiled for the baseline tier.
-    baseline_from: Instant,
+    /// Until then nothing is compiled for the baseline tier. Once past it is dropped, so the clock is not read again.
+    baseline_from: Cell<Option<Instant>>,
 }
 
 impl Thresholds {
     pub fn new(options: &Options) -> Self {
-        let baseline_from = Instant::now();
+        let baseline_from = Cell::new(None);
         if options.stress.compile {
             Self { heat: 20, loop_turns: 256, baseline_below: 100, tolerated_traps: 0, baseline_from }
         } else if options.compile_synchronously {
             Self { heat: 2000, loop_turns: 20_000, baseline_below: 0, tolerated_traps: 0, baseline_from }
         } else {
-            let baseline_from = baseline_from + SHORT_PROGRAM;
+            baseline_from.set(Some(Instant::now() + SHORT_PROGRAM));
             Self { heat: 500, loop_turns: 20_000, baseline_below: 8000, tolerated_traps: 8, baseline_from }
         }
+    }
+
+    fn is_too_soon_for_baseline(&self) -> bool {
+        self.baseline_from.update(|from| from.filter(|&from| Instant::now() < from));
+        self.baseline_from.get().is_some()
     }
 }
 
@@ -112,7 +118,7 @@ impl Vm {
             // A loop that has run this long is likely to go on.
             Tier::Baseline if osr_bci.is_some() && !self.options.stress.compile => self.highest_tier(method),
             Tier::Baseline
-                if self.options.tier == Tier::Optimized && Instant::now() < self.jit.thresholds.baseline_from =>
+                if self.options.tier == Tier::Optimized && self.jit.thresholds.is_too_soon_for_baseline() =>
             {
                 return;
             }
