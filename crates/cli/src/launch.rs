@@ -35,8 +35,9 @@ pub struct Session {
     statistics: Option<(Counter, File, PathBuf)>,
 }
 
-pub fn find_jdk(choice: &JdkChoice) -> Result<Option<Jdk>> {
-    let jdk = Jdk::find(choice)?;
+/// `option` is the value of `--jdk`.
+pub fn find_jdk(option: Option<&OsStr>) -> Result<Option<Jdk>> {
+    let jdk = Jdk::find(&option.map(JdkChoice::from).unwrap_or_default())?;
     jdk.iter().filter_map(Jdk::warning).for_each(messages::warning);
     Ok(jdk)
 }
@@ -52,7 +53,7 @@ pub fn open_suite(invocation: &Invocation, jdk: Option<&Jdk>) -> Result<Option<S
 
 impl<'a> Launch<'a> {
     pub fn new(invocation: &'a Invocation) -> Result<Self> {
-        Self::on(invocation, find_jdk(&invocation.jdk_choice())?)
+        Self::on(invocation, find_jdk(invocation.jdk.as_deref())?)
     }
 
     fn on(invocation: &'a Invocation, jdk: Option<Jdk>) -> Result<Self> {
@@ -69,7 +70,7 @@ impl<'a> Launch<'a> {
 
     /// For a look at the program's classes, which may be written for JMH.
     pub fn for_classes(invocation: &'a Invocation) -> Result<Self> {
-        let (jdk, target) = (find_jdk(&invocation.jdk_choice())?, invocation.target());
+        let (jdk, target) = (find_jdk(invocation.jdk.as_deref())?, invocation.target());
         let Some(source) = jmh::source_of(&target) else { return Self::on(invocation, jdk) };
         let program = jmh::compile(source, invocation.class_path.as_deref(), jdk.as_ref())?;
         Ok(Self { invocation, jdk, program, arguments: Vec::new(), options: invocation.vm_options() })
@@ -77,7 +78,7 @@ impl<'a> Launch<'a> {
 
     /// For a report on the program. Of one written for JMH, each benchmark runs briefly in place of `main`.
     pub fn for_report(invocation: &'a Invocation) -> Result<Self> {
-        let jdk = find_jdk(&invocation.jdk_choice())?;
+        let jdk = find_jdk(invocation.jdk.as_deref())?;
         let Some(mut suite) = open_suite(invocation, jdk.as_ref())? else { return Self::on(invocation, jdk) };
         suite.trials.iter_mut().for_each(|trial| trial.settings.shorten());
         let mut options = invocation.vm_options();
@@ -88,8 +89,8 @@ impl<'a> Launch<'a> {
 
     /// If the program is part of the JDK, as `javac` is, a pattern for the methods in and under its package.
     pub fn methods_of_jdk_tool(&self) -> Option<String> {
-        let class = self.program.main_class.replace('.', "/");
-        self.jdk.as_ref()?.image().class(&class)?;
+        let class = &self.program.main_class;
+        self.jdk.as_ref()?.image().class(class)?;
         Some(format!("{}.*.*", class.rsplit_once('/')?.0.replace('/', ".")))
     }
 

@@ -7,7 +7,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum, ValueHint};
 use cortado_inspect::log::Topic;
 use cortado_library::Assertions;
-use cortado_library::sources::{JdkChoice, Target};
+use cortado_library::sources::Target;
 use cortado_optimizer::PASSES;
 use cortado_runtime::{Options, Stress, Tier};
 
@@ -99,10 +99,6 @@ pub enum StressMode {
 impl Invocation {
     pub fn target(&self) -> Target {
         if self.jar { Target::Jar(self.program.clone().into()) } else { self.program.as_os_str().into() }
-    }
-
-    pub fn jdk_choice(&self) -> JdkChoice {
-        self.jdk.as_deref().map(JdkChoice::from).unwrap_or_default()
     }
 
     pub fn system_properties(&self) -> Vec<(String, String)> {

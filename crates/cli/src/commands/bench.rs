@@ -23,7 +23,7 @@ pub fn bench(arguments: &Bench) -> Result<()> {
     if invocation.stats.is_some() {
         return Err(Error::Unsupported { option: "--stats with bench".into(), reason: "it runs many processes" });
     }
-    let jdk = launch::find_jdk(&invocation.jdk_choice())?;
+    let jdk = launch::find_jdk(invocation.jdk.as_deref())?;
     let contestants = contestants(arguments, jdk.as_ref())?;
     let results = match launch::open_suite(invocation, jdk.as_ref())? {
         Some(suite) => time_suite(arguments, suite, contestants)?,

@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use cortado_inspect::text;
 use cortado_inspect::verdicts::Verdicts;
-use cortado_library::sources::{Batch, Found, Inventory, Jdk, JdkChoice};
+use cortado_library::sources::{Batch, Found, Inventory, Jdk};
 use cortado_library::{Jvm, Settings, application_loader};
 use cortado_runtime::Options;
 
@@ -15,7 +15,7 @@ use crate::output::Output;
 
 pub fn verify(Verify { paths, class_path, jdk, format }: &Verify) -> Result<ExitCode> {
     let mut output = Output::new()?;
-    let jdk = find_jdk(&jdk.as_deref().map(JdkChoice::from).unwrap_or_default())?;
+    let jdk = find_jdk(jdk.as_deref())?;
     let mut verdicts = Verdicts::default();
     for batch in Inventory::of(paths)?.batches(class_path.as_deref(), jdk.as_ref()) {
         verdicts = judge(batch?, jdk.clone(), verdicts)?;
