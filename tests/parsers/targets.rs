@@ -90,7 +90,7 @@ fn jar(input: &[u8]) -> bool {
         _ = (manifest.is_multi_release(), manifest.class_path(Path::new("/app")));
         manifest.get("Main-Class").is_some()
     };
-    let Ok(jar) = Jar::from_bytes(Path::new("input.jar"), input.to_vec().into()) else {
+    let Ok(jar) = Jar::from_bytes(Path::new("input.jar"), input.to_vec()) else {
         return is_usable(&Manifest::parse(input));
     };
     jar.class_names().for_each(|name| _ = jar.read_for(21, &format!("{name}.class")));

@@ -1,4 +1,4 @@
-//! A jar or an image, mapped into memory.
+//! The JDK's image, mapped into memory.
 
 use std::fs::File;
 use std::io;
@@ -30,27 +30,22 @@ impl AsRef<[u8]> for Shared {
 #[derive(Clone)]
 pub(crate) struct MappedFile {
     pub bytes: Bytes,
-    shared: Option<Shared>,
+    shared: Shared,
 }
 
 impl MappedFile {
     pub fn open(path: &Path) -> io::Result<Self> {
-        // SAFETY: the mapping is read-only. As on every JVM, a jar or image must not be rewritten in place while a
-        // program runs from it; replacing or deleting it is harmless.
+        // SAFETY: the mapping is read-only. As on HotSpot, the image must not be rewritten in place while a program
+        // runs from it. An upgrade replaces the file, which is harmless.
         let pages = unsafe { Mmap::map(&File::open(path)?) }?;
         let shared = Shared(Arc::new(Mapping { pages, bytes_read: AtomicUsize::new(0) }));
-        Ok(Self { bytes: Bytes::from_owner(shared.clone()), shared: Some(shared) })
-    }
-
-    pub fn unmapped(bytes: Bytes) -> Self {
-        Self { bytes, shared: None }
+        Ok(Self { bytes: Bytes::from_owner(shared.clone()), shared })
     }
 
     /// Counts an entry that is about to be used. The kernel maps many pages around each one that is touched, and most of a
     /// class is read only once, so without this the process would hold several times the pages that it needs.
     pub fn note_read(&self, size: usize) {
-        let Some(Shared(mapping)) = &self.shared else { return };
-        let Mapping { pages, bytes_read } = &**mapping;
+        let Mapping { pages, bytes_read } = &*self.shared.0;
         if bytes_read.fetch_add(size, Ordering::Relaxed) % RELEASE_INTERVAL + size >= RELEASE_INTERVAL {
             // SAFETY: the pages of a shared mapping of a file come back with the same contents.
             _ = unsafe { pages.unchecked_advise(UncheckedAdvice::DontNeed) };
