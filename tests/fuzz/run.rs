@@ -16,7 +16,7 @@ use std::time::Duration;
 
 use cortado_library::sources::{Program, Target};
 use cortado_library::{Jvm, Settings};
-use cortado_runtime::jit::Failure;
+use cortado_runtime::events::Failure;
 use cortado_runtime::threads::Remote;
 use cortado_runtime::{Event, Options, Tier};
 use rustix::time::{ClockId, clock_gettime};

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use cortado_library::sources::{Jdk, Program, Target};
 use cortado_library::{Jvm, Settings, load_class};
-use cortado_runtime::jit::{DeoptimizationCause, Failure};
+use cortado_runtime::events::{DeoptimizationCause, Failure};
 use cortado_runtime::{Event, JavaResult, Obj, Options, Tier, Vm};
 
 use crate::plan::{Outcome, Plan, add_functions};

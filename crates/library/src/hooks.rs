@@ -1,12 +1,13 @@
 //! Answers the runtime's questions.
 
 use cortado_runtime::classes::Class;
-use cortado_runtime::exceptions::Frame;
+use cortado_runtime::classes::Frame;
 use cortado_runtime::natives::NativeFn;
 use cortado_runtime::{ClassRef, JavaResult, Library, LoaderRef, MethodRef, Obj, Value, Vm};
 
+use crate::natives::{self, invoke};
 use crate::state::State;
-use crate::{call_sites, invoke, loading, mirrors, modules, natives, stack, threads};
+use crate::{call_sites, loading, mirrors, modules, stack, threads};
 
 impl Library for State {
     fn java_release(&self) -> u32 {

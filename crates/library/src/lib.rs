@@ -7,7 +7,6 @@ mod boot;
 mod call_sites;
 pub mod embedded;
 mod hooks;
-mod invoke;
 mod jvm;
 pub mod linkers;
 mod loading;

@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use cortado_classfile::{MethodFlags, Primitive};
-use cortado_runtime::exceptions::Frame;
+use cortado_runtime::classes::Frame;
 use cortado_runtime::threads::Thread;
 use cortado_runtime::{ClassRef, JavaResult, MethodRef, Obj, Thrown, Vm};
 

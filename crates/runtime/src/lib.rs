@@ -2,13 +2,20 @@
 //!
 //! | Module | Job |
 //! |---|---|
+//! | `values` | Java values in words and in handles. |
 //! | [`classes`] | Defines, links and initialises classes, and resolves the names in their constant pools. |
-//! | [`objects`] | Allocation, handles, fields, arrays and strings, as Rust code sees them. |
-//! | `interpreter` | The register machine. |
-//! | [`jit`] | Decides what to compile, and moves between compiled and interpreted frames. |
+//! | [`events`] | What listeners are told. |
+//! | [`objects`] | Allocation, fields, arrays and strings, as Rust code sees them. |
 //! | [`threads`] | Java threads, which take turns, and their locks. |
-//! | [`exceptions`] | Raising exceptions, finding handlers and walking stacks. |
+//! | `exceptions` | Raising exceptions, finding handlers and walking stacks. |
 //! | [`natives`] | Turns a Rust function into the body of a Java method. |
+//! | `interpreter` | The register machine. |
+//! | `jit` | Decides what to compile, and moves between compiled and interpreted frames. |
+//! | `tiers` | Chooses which of the last three runs a call. |
+//! | `invoke` | Calls of Java methods from Rust. |
+//!
+//! A module imports only those above it, and the [`Vm`], which holds the state of all. What has to go the other way, such
+//! as running a class's initialiser, is a method of that.
 //!
 //! The runtime knows nothing of the JDK. What it needs from a class library is the [`Library`] trait.
 //!
@@ -19,11 +26,11 @@
 //! into the other: see [`natives`].
 
 pub mod classes;
-mod events;
-pub mod exceptions;
+pub mod events;
+mod exceptions;
 mod interpreter;
 mod invoke;
-pub mod jit;
+mod jit;
 mod library;
 pub mod natives;
 pub mod objects;
@@ -31,17 +38,18 @@ mod options;
 pub mod pattern;
 mod perm;
 pub mod threads;
+mod tiers;
+mod values;
 mod vm;
 pub mod watch;
 
 pub use classes::{ClassRef, FieldRef, LoaderRef, MethodRef};
 pub use cortado_heap::Ref;
 pub use events::Event;
-pub use exceptions::{JavaResult, Thrown};
-pub use invoke::Arguments;
 pub use library::Library;
-pub use objects::{FromJava, Null, Obj, Still, ToJava, Unused, Value};
+pub use objects::{Arguments, FromJava, Null, Still, ToJava, Unused};
 pub use options::{Faults, Inspect, Listings, Options, Stress, Tier};
 pub use perm::Perm;
 pub use threads::Stopped;
+pub use values::{JavaResult, Obj, Thrown, Value};
 pub use vm::Vm;

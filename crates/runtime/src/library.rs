@@ -2,8 +2,7 @@
 
 use std::any::Any;
 
-use crate::classes::Class;
-use crate::exceptions::Frame;
+use crate::classes::{Class, Frame};
 use crate::natives::NativeFn;
 use crate::{ClassRef, JavaResult, LoaderRef, MethodRef, Obj, Value, Vm};
 

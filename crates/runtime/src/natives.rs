@@ -52,66 +52,55 @@ use cortado_classfile::Kind;
 use cortado_heap::Ref;
 
 use self::sealed::{Bare, Leaf, Typed};
-use crate::objects::{Held, Word};
+use crate::classes::NativeBody;
+pub use crate::classes::NativeFn;
+use crate::objects::Held;
+use crate::values::Word;
 use crate::{FromJava, JavaResult, MethodRef, Still, ToJava, Value, Vm};
-
-/// A native of any form. It is given the arguments as the bytecode pushed them, so a `long` takes two words.
-#[derive(Clone, Copy)]
-pub struct NativeFn(pub(crate) Form);
-
-pub(crate) type LeafFn = fn(&Vm, MethodRef, &[u64]) -> u64;
-
-#[derive(Clone, Copy)]
-pub(crate) enum Form {
-    General(fn(&Vm, MethodRef, &[u64]) -> JavaResult<u64>),
-    Leaf(LeafFn),
-}
-
-impl NativeFn {
-    #[inline]
-    pub(crate) fn call(self, vm: &Vm, method: MethodRef, words: &[u64]) -> JavaResult<u64> {
-        match self.0 {
-            Form::General(function) => function(vm, method, words),
-            Form::Leaf(function) => Ok(function(vm, method, words)),
-        }
-    }
-}
 
 /// From a function, or a closure that captures nothing.
 pub const fn native<F: Typed<Parameters>, Parameters>(_: F) -> NativeFn {
-    NativeFn(Form::General(F::call))
+    NativeFn { body: NativeBody::General(F::call), parameters: F::PARAMETERS }
 }
 
 /// From a function that takes a [`Still`], and takes and returns only numbers and [`Ref`]s.
 pub const fn leaf<F: Leaf<Parameters>, Parameters>(_: F) -> NativeFn {
-    NativeFn(Form::Leaf(F::call))
+    NativeFn { body: NativeBody::Leaf(F::call), parameters: F::PARAMETERS }
 }
 
 /// From a function that serves methods of several types. A result of [`Value::Void`] stands for the zero of any.
 pub const fn variadic<F: Fn(&Vm, MethodRef, &[Value]) -> JavaResult<Value> + Copy>(_: F) -> NativeFn {
-    NativeFn(Form::General(|vm, method, words| {
+    let body = NativeBody::General(|vm, method, words| {
         // SAFETY: `variadic` was given an `F`.
         let result = unsafe { conjure::<F>() }(vm, method, &vm.argument_values(method, words))?;
         assert!(result.kind().is_none() || result.kind() == method.result, "the result of {method}");
         Ok(result.word())
-    }))
+    });
+    NativeFn { body, parameters: &[] }
 }
 
 /// `System.arraycopy`, which needs no handles although it may throw.
-pub const COPY_ARRAY: NativeFn = NativeFn(Form::General(|vm, _, words| {
-    let (array, int) = (|index: usize| Ref::from_word(words[index]), |index: usize| i32::from_word(words[index]));
-    vm.copy_array(array(0), int(1), array(2), int(3), int(4)).map(|()| 0)
-}));
+pub const COPY_ARRAY: NativeFn = NativeFn {
+    body: NativeBody::General(|vm, _, words| {
+        let (array, int) = (|index: usize| Ref::from_word(words[index]), |index: usize| i32::from_word(words[index]));
+        vm.copy_array(array(0), int(1), array(2), int(3), int(4)).map(|()| 0)
+    }),
+    parameters: &[Ref::KIND, <i32 as Bare>::KIND, Ref::KIND, <i32 as Bare>::KIND, <i32 as Bare>::KIND],
+};
 
 /// No other crate can name these, so none can call a native on words of its own.
 mod sealed {
     use super::{JavaResult, Kind, MethodRef, Vm};
 
     pub trait Typed<Parameters>: Copy {
+        const PARAMETERS: &[Option<Kind>];
+
         fn call(vm: &Vm, method: MethodRef, words: &[u64]) -> JavaResult<u64>;
     }
 
     pub trait Leaf<Parameters>: Copy {
+        const PARAMETERS: &[Option<Kind>];
+
         fn call(vm: &Vm, method: MethodRef, words: &[u64]) -> u64;
     }
 
@@ -166,8 +155,9 @@ macro_rules! arities {
         where
             Function: Fn(&Vm $(, $parameter)*) -> Output + Copy,
         {
-            fn call(vm: &Vm, method: MethodRef, mut words: &[u64]) -> JavaResult<u64> {
-                check_parameters(method, &[$($parameter::KIND),*]);
+            const PARAMETERS: &[Option<Kind>] = &[$($parameter::KIND),*];
+
+            fn call(vm: &Vm, _: MethodRef, mut words: &[u64]) -> JavaResult<u64> {
                 // A conversion may allocate, so every argument is held before the first is converted.
                 $(let $parameter = <$parameter::Held as Held>::hold(vm, take(&mut words, $parameter::KIND));)*
                 // SAFETY: only `native` hands this function out, and it was given a `Function`.
@@ -181,8 +171,9 @@ macro_rules! arities {
         where
             Function: Fn(Still<'_> $(, $parameter)*) -> Output + Copy,
         {
-            fn call(vm: &Vm, method: MethodRef, mut words: &[u64]) -> u64 {
-                check_parameters(method, &[$($parameter::KIND),*]);
+            const PARAMETERS: &[Option<Kind>] = &[$($parameter::KIND),*];
+
+            fn call(vm: &Vm, _: MethodRef, mut words: &[u64]) -> u64 {
                 // SAFETY: only `leaf` hands this function out, and it was given a `Function`.
                 let function = unsafe { conjure::<Function>() };
                 function(Still(vm) $(, $parameter::from_bits(take(&mut words, $parameter::KIND)))*).into_bits()
@@ -199,14 +190,6 @@ unsafe fn conjure<Function: Copy>() -> Function {
     const { assert!(size_of::<Function>() == 0, "a native captures nothing") };
     // SAFETY: the type has no bytes, so this is a copy of that value.
     unsafe { std::mem::zeroed() }
-}
-
-#[inline(always)]
-fn check_parameters(method: MethodRef, kinds: &[Option<Kind>]) {
-    debug_assert!(
-        method.argument_kinds().zip(kinds).all(|(declared, &taken)| Some(declared) == taken),
-        "the native for {method} has other parameters",
-    );
 }
 
 #[inline(always)]

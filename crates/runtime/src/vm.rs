@@ -14,9 +14,9 @@ use crate::classes::Classes;
 use crate::events::Listeners;
 use crate::exceptions::Exceptions;
 use crate::interpreter::Interpreter;
-use crate::objects::Handles;
 use crate::perm::Arena;
 use crate::threads::{Monitors, Remote, Scheduler};
+use crate::values::Handles;
 use crate::watch::Watch;
 use crate::{Library, Options, jit};
 

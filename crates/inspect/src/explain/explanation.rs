@@ -3,8 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use cortado_runtime::exceptions::Frame;
-use cortado_runtime::jit::{DeoptimizationCause, Invalidation, Task};
+use cortado_runtime::classes::Frame;
+use cortado_runtime::events::{DeoptimizationCause, Invalidation, Task};
 use cortado_runtime::{MethodRef, Tier};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};

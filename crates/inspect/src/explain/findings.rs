@@ -4,8 +4,8 @@ use cortado_ir::{
     Callee, Cfg, Detail, Dominators, Flags, Graph, Loops, Op, Position, Reason, Remark, Routine, TrapReason, Value,
 };
 use cortado_runtime::Tier;
-use cortado_runtime::exceptions::Frame;
-use cortado_runtime::jit::Invalidation;
+use cortado_runtime::classes::Frame;
+use cortado_runtime::events::Invalidation;
 use rustc_hash::FxHashSet;
 
 use crate::jmh;

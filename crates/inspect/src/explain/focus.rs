@@ -1,6 +1,6 @@
 //! Which code a report is about, and whom a chain of inlined frames is put down to.
 
-use cortado_runtime::exceptions::Frame;
+use cortado_runtime::classes::Frame;
 use cortado_runtime::{MethodRef, pattern};
 
 use crate::recording::is_own;

@@ -1,6 +1,6 @@
 //! Adds samples up by tier, method, line and instruction.
 
-use cortado_runtime::exceptions::Frame;
+use cortado_runtime::classes::Frame;
 use cortado_runtime::{MethodRef, Tier};
 use rustc_hash::FxHashMap;
 use serde::Serialize;

@@ -9,7 +9,7 @@ use std::ops::ControlFlow;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-use cortado_runtime::exceptions::Frame;
+use cortado_runtime::classes::Frame;
 use cortado_runtime::watch::{Destination, WatchedField};
 use cortado_runtime::{Options, Perm, Ref, Tier, Vm};
 use smallvec::SmallVec;

@@ -9,8 +9,8 @@ use std::time::{Duration, Instant};
 
 use cortado_heap::Report;
 use cortado_ir::Position;
-use cortado_runtime::exceptions::Frame;
-use cortado_runtime::jit::{Compilation, Deoptimization, Failure, Inspection, Invalidation, Task};
+use cortado_runtime::classes::Frame;
+use cortado_runtime::events::{Compilation, Deoptimization, Failure, Inspection, Invalidation, Task};
 use cortado_runtime::{ClassRef, Event, Inspect, Listings, MethodRef, Options, Tier, Vm, pattern};
 use rustc_hash::FxHashMap;
 

@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
-use cortado_runtime::exceptions::Frame;
+use cortado_runtime::classes::Frame;
 use cortado_runtime::threads::Remote;
 use cortado_runtime::{MethodRef, Vm};
 

@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use cortado_classfile::{Bci, Decoded, Method, jasmin};
 use cortado_runtime::ClassRef;
-use cortado_runtime::exceptions::Frame;
+use cortado_runtime::classes::Frame;
 use rustc_hash::FxHashMap;
 
 pub(crate) struct SourceFile {

@@ -3,14 +3,15 @@
 //! A method is looked up by name when it is first linked, so a difference between releases is one more name in a row.
 
 mod internal;
+pub(crate) mod invoke;
 mod io;
 mod lang;
 mod management;
 mod nio;
-pub(crate) mod os;
+mod os;
 mod process;
-pub(crate) mod reflect;
-pub(crate) mod table;
+mod reflect;
+mod table;
 mod unsupported;
 mod util;
 mod zip;
@@ -29,7 +30,7 @@ use crate::state::State;
 
 const PACKAGES: &[&[&[ClassNatives]]] = &[
     internal::FILES,
-    crate::invoke::FILES,
+    invoke::FILES,
     io::FILES,
     lang::FILES,
     management::FILES,

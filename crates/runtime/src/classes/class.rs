@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use super::constant_pool::Resolved;
 use super::initialise::Initialisation;
 use super::{FieldRef, LinkError, LoaderRef, MethodRef};
-use crate::jit;
+use crate::Obj;
 use crate::perm::Perm;
 
 pub type ClassRef = Perm<Class>;
@@ -51,7 +51,7 @@ pub struct Class {
     pub(super) array: Cell<Option<ClassRef>>,
     pub(super) inlining: super::groups::Inlining,
     pub(super) nest_host: OnceCell<ClassRef>,
-    pub(crate) jit: jit::ClassState,
+    pub(super) reassigns_finals: OnceCell<bool>,
 }
 
 impl ClassRef {
@@ -107,6 +107,17 @@ impl ClassRef {
     /// For an array or a primitive.
     pub fn class_file(self) -> &'static ClassFile {
         self.get().file.as_deref().expect("a class with a class file")
+    }
+}
+
+impl Obj {
+    #[inline]
+    pub fn class(&self) -> ClassRef {
+        ClassRef::of(self.raw())
+    }
+
+    pub fn is_instance_of(&self, class: ClassRef) -> bool {
+        self.class().is_subtype_of(class)
     }
 }
 

@@ -12,7 +12,7 @@ use super::{ClassRef, FieldRef, LinkError, MethodRef};
 use crate::{JavaResult, Thrown, Value, Vm};
 
 /// From this class file version on, only an initialiser may set a final field.
-pub(crate) const STRICT_FINALS_VERSION: u16 = 53;
+pub(super) const STRICT_FINALS_VERSION: u16 = 53;
 
 /// The outcome of resolving an entry, which stands from then on.
 #[derive(Clone)]

@@ -12,8 +12,8 @@ use cortado_heap::{FieldKind, InstanceLayout, Kind, Ref, Shape};
 
 use super::initialise::Initialisation;
 use super::mirrors::HUB_FIELD;
-use super::{Class, ClassRef, Field, FieldRef, LinkError, LoaderRef};
-use crate::{Event, JavaResult, Thrown, Vm, jit};
+use super::{Change, Class, ClassRef, Field, FieldRef, LinkError, LoaderRef};
+use crate::{JavaResult, Thrown, Vm};
 
 /// Each class lists all its interfaces and is searched from the bottom up, so a limit keeps both small.
 pub(super) const MOST_SUPERTYPES: usize = 2048;
@@ -121,7 +121,6 @@ impl Vm {
             self.record_class(origin.loader, class);
         }
         self.publish(class);
-        self.announce(Event::ClassLoaded(class));
         Ok(class)
     }
 
@@ -208,7 +207,7 @@ impl Vm {
             array: Cell::new(None),
             inlining: Default::default(),
             nest_host: Default::default(),
-            jit: Default::default(),
+            reassigns_finals: Default::default(),
         })
     }
 
@@ -217,7 +216,7 @@ impl Vm {
         class.join_hierarchy(self.classes.all.borrow().len());
         self.classes.all.borrow_mut().push(class);
         class.superclass.inspect(|&superclass| self.stop_inlining(superclass, "a subclass was loaded"));
-        jit::class_defined(self, class);
+        self.classes_changed(Change::Defined(class));
     }
 
     fn read_class_file(&self, bytes: Bytes, origin: Origin<'_>) -> JavaResult<Arc<ClassFile>> {

@@ -1,5 +1,5 @@
-//! Why a class cannot be linked or an instruction cannot run. These are plain values until [`Vm::raise`] makes a Java error
-//! of one, worded as HotSpot words it.
+//! Why a class cannot be linked or an instruction cannot run. These are plain values until [`Vm::raise`] or
+//! [`Vm::throw_implicit`] makes a Java exception of one, worded as HotSpot words it.
 
 use cortado_classfile::{FieldType, MethodType};
 
@@ -75,6 +75,16 @@ pub enum LinkError {
     ConflictingDefaults(MethodRef, MethodRef),
     /// An abstract method, or a native one that the library does not implement.
     NoBody(MethodRef),
+}
+
+/// What an instruction throws when one of its checks fails.
+#[derive(Clone, Copy, Debug)]
+pub enum Implicit {
+    NullPointer,
+    DivisionByZero,
+    IndexOutOfBounds { index: i32, length: i32 },
+    ArrayStore(ClassRef),
+    ClassCast { from: ClassRef, to: ClassRef },
 }
 
 impl LinkError {

@@ -20,8 +20,8 @@ use cortado_heap::layout::{FARTHEST_CHILD, HEADER_SIZE, array_base};
 use cortado_heap::{Hub, Kind, OutOfMemory, Ref};
 
 use super::constructors::{Summary, Word};
-use super::{Class, ClassRef, FieldRef, MethodRef};
-use crate::{Options, Vm, jit};
+use super::{Change, Class, ClassRef, FieldRef, MethodRef};
+use crate::{Options, Vm};
 
 /// A group takes at most this many bytes, so that its container is cheap to copy and to allocate in vain.
 const LARGEST_GROUP: u32 = 256;
@@ -251,7 +251,7 @@ impl Vm {
         let Some(group) = class.group() else { return };
         class.inlining.decision.set(Decision::Stopped(group, cause));
         class.hub.group_size.set(0);
-        jit::inlining_stopped(self, class);
+        self.classes_changed(Change::InliningStopped(class));
         for container in class.inlining.outer.take() {
             self.stop_inlining(container, "its child is no longer a group itself");
         }

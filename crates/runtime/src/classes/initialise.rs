@@ -5,8 +5,7 @@ use std::cell::{Cell, RefCell};
 use cortado_classfile::{Constant, MethodFlags};
 
 use super::constant_pool::number;
-use super::{Class, ClassRef};
-use crate::threads::{Thread, ThreadRef};
+use super::{Change, Class, ClassRef};
 use crate::{JavaResult, Thrown, Value, Vm};
 
 const INITIALISER_ERROR: &str = "java/lang/ExceptionInInitializerError";
@@ -22,7 +21,8 @@ enum State {
 
 pub(super) struct Initialisation {
     state: Cell<State>,
-    waiting: RefCell<Vec<ThreadRef>>,
+    /// The ids of threads.
+    waiting: RefCell<Vec<u64>>,
     /// The cause of the errors that later uses of a failed class get.
     failure: RefCell<Option<Thrown>>,
 }
@@ -49,8 +49,8 @@ impl Class {
         matches!(self.initialisation.state.get(), State::Running(_))
     }
 
-    pub(crate) fn is_being_initialised_by(&self, thread: &Thread) -> bool {
-        self.initialisation.state.get() == State::Running(thread.id())
+    pub(crate) fn is_being_initialised_by(&self, thread_id: u64) -> bool {
+        self.initialisation.state.get() == State::Running(thread_id)
     }
 }
 
@@ -66,7 +66,7 @@ impl Vm {
         let Initialisation { state, waiting, failure } = &class.initialisation;
         let this_thread = State::Running(self.thread().id());
         while class.is_being_initialised() && state.get() != this_thread {
-            waiting.borrow_mut().push(self.current_thread());
+            waiting.borrow_mut().push(self.thread().id());
             self.suspend(None);
         }
         match state.get() {
@@ -79,10 +79,9 @@ impl Vm {
         let run = || self.run_initialiser(class);
         let outcome = if class.is_trusted() { self.with_room_to_spare(run) } else { run() };
         state.set(if outcome.is_ok() { State::Done } else { State::Failed });
-        waiting.take().iter().for_each(|thread| self.wake(thread));
-        self.review_provisional_code();
+        waiting.take().into_iter().for_each(|id| self.wake_by_id(id));
+        self.classes_changed(Change::InitialiserEnded { failed: outcome.is_err() });
         outcome.map_err(|thrown| {
-            self.unlink_provisional_ops();
             failure.replace(Some(self.summarise_failure(&thrown)));
             if thrown.is("java/lang/Error") {
                 return thrown;

@@ -3,12 +3,12 @@
 use std::cell::{Cell, OnceCell};
 use std::fmt;
 
-use cortado_classfile::{self as classfile, Code, FieldFlags, Kind, MethodFlags, MethodType, Primitive};
+use cortado_classfile::{self as classfile, Bci, Code, FieldFlags, Kind, MethodFlags, MethodType, Primitive};
 
+use super::bodies::{CompiledBody, InterpretedBody, NativeBody};
 use super::{ClassRef, MethodProfile};
-use crate::natives::NativeFn;
+use crate::Vm;
 use crate::perm::Perm;
-use crate::{Vm, interpreter, jit};
 
 const HIDDEN: &str = "Ljdk/internal/vm/annotation/Hidden;";
 const STABLE: &str = "Ljdk/internal/vm/annotation/Stable;";
@@ -86,7 +86,7 @@ impl fmt::Display for Field {
 /// What every call reads comes first, so that it shares a cache line.
 #[repr(C)]
 pub struct Method {
-    pub(crate) interpreted: interpreter::MethodState,
+    pub(crate) interpreted: InterpretedBody,
     /// With the receiver.
     pub argument_words: u16,
     pub flags: MethodFlags,
@@ -96,7 +96,7 @@ pub struct Method {
     pub result: Option<Kind>,
     pub profile: MethodProfile,
     /// The Rust function that is its body, even if it has bytecode.
-    pub native: Option<NativeFn>,
+    pub(crate) native: Option<NativeBody>,
     pub class: ClassRef,
     pub name: &'static str,
     pub descriptor: &'static str,
@@ -105,7 +105,7 @@ pub struct Method {
     number: Cell<u32>,
     /// Set in a stand-in from [`Vm::called_through`]: the interface that a call names, and the method that it resolved to.
     pub(super) stands_for: OnceCell<(ClassRef, MethodRef)>,
-    pub(crate) jit: jit::MethodState,
+    pub(crate) jit: CompiledBody,
 }
 
 impl Method {
@@ -168,8 +168,7 @@ impl Method {
 
     /// The kinds of the receiver, if there is one, and of the parameters.
     pub fn argument_kinds(&self) -> impl Iterator<Item = Kind> + use<> {
-        let receiver = (!self.is_static()).then_some(Kind::Reference);
-        receiver.into_iter().chain(self.method_type().parameters().map(|parameter| parameter.kind()))
+        argument_kinds(self.is_static(), self.method_type())
     }
 
     /// `int java.lang.String.indexOf(int, int)`
@@ -178,9 +177,28 @@ impl Method {
     }
 }
 
+fn argument_kinds(is_static: bool, method_type: MethodType<'static>) -> impl Iterator<Item = Kind> {
+    let receiver = (!is_static).then_some(Kind::Reference);
+    receiver.into_iter().chain(method_type.parameters().map(|parameter| parameter.kind()))
+}
+
 impl fmt::Display for Method {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}.{}", self.class, self.name)
+    }
+}
+
+/// A place in a method.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Frame {
+    pub method: MethodRef,
+    /// Zero in a native.
+    pub bci: Bci,
+}
+
+impl Frame {
+    pub fn line(self) -> Option<u16> {
+        self.method.code()?.line_at(self.bci)
     }
 }
 
@@ -241,6 +259,7 @@ impl Vm {
         let (name, descriptor, flags) = (declared.name(), declared.descriptor(), declared.flags());
         let method_type = declared.method_type().expect("checked when the class was defined");
         let may_be_native = bind_native && (class.is_trusted() || flags.contains(MethodFlags::NATIVE));
+        let native = may_be_native.then(|| self.library.native(&class, name, descriptor)).flatten();
         self.arena.keep(Method {
             interpreted: Default::default(),
             argument_words: method_type.parameter_words() + u16::from(!declared.is_static()),
@@ -248,7 +267,7 @@ impl Vm {
             index: index as u16,
             result: method_type.result().map(|result| result.kind()),
             profile: MethodProfile::default(),
-            native: may_be_native.then(|| self.library.native(&class, name, descriptor)).flatten(),
+            native: native.and_then(|native| native.body_for(argument_kinds(declared.is_static(), method_type))),
             class,
             name,
             descriptor,

@@ -1,6 +1,7 @@
 //! Classes, from their bytes to their first use: defining, resolving, selecting and initialising (JVMS chapter 5).
 
 mod access;
+mod bodies;
 mod class;
 mod constant_pool;
 mod constraints;
@@ -25,20 +26,36 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+pub use bodies::NativeFn;
+pub(crate) use bodies::{CompiledBody, InterpretedBody, LeafFn, NativeBody};
 pub use class::{Class, ClassRef};
 pub use constant_pool::Binding;
-pub(crate) use constant_pool::{Constant, STRICT_FINALS_VERSION};
+pub(crate) use constant_pool::Constant;
 pub use define::Origin;
-pub use errors::LinkError;
+pub use errors::{Implicit, LinkError};
 pub(crate) use groups::renew;
 pub use groups::{Child, Group};
 pub use loaders::{Loader, LoaderRef};
-pub use members::{Field, FieldRef, Method, MethodRef};
+pub use members::{Field, FieldRef, Frame, Method, MethodRef};
 pub use profile::{BranchProfile, Counter, DirectCall, MethodProfile, SiteProfile, TypeProfile, TypeTest, VirtualCall};
 pub(crate) use subtypes::is_known_element;
 
 pub use self::core::Core;
 use crate::perm::Arena;
+
+/// What compiled code may have counted on not happening. [`Vm::classes_changed`](crate::Vm::classes_changed) hears of
+/// each before the program can tell.
+#[derive(Clone, Copy)]
+pub(crate) enum Change {
+    /// A class or an array class, which has no instance yet.
+    Defined(ClassRef),
+    /// Something may be about to store to a field that only constructors have stored to.
+    FieldOpened(FieldRef),
+    InliningStopped(ClassRef),
+    InitialiserEnded {
+        failed: bool,
+    },
+}
 
 /// What the VM knows about all its classes.
 pub(crate) struct Classes {

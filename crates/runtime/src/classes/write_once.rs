@@ -3,10 +3,28 @@
 //! Stores cost nothing extra. Instead, every way to store passes here once beforehand: a `putfield` when it is linked,
 //! reflection and `Unsafe` when they ask for the field's offset, and natives as they store.
 
-use cortado_classfile::FieldFlags;
+use cortado_classfile::{FieldFlags, Instruction};
 
-use super::{FieldRef, MethodRef};
+use super::constant_pool::STRICT_FINALS_VERSION;
+use super::{Change, ClassRef, FieldRef, MethodRef};
 use crate::Vm;
+
+impl ClassRef {
+    /// Old class files may store to a static final field from any of its class's methods.
+    pub(crate) fn reassigns_finals(self) -> bool {
+        *self.reassigns_finals.get_or_init(|| {
+            let file = self.class_file();
+            let names_final = |index| {
+                let member = file.pool().field_ref(index).ok();
+                member.and_then(|it| self.find_field(it.name, it.descriptor)).is_some_and(|field| field.is_final())
+            };
+            let bodies = file.methods().filter(|method| method.name() != "<clinit>").filter_map(|method| method.code());
+            let mut instructions = bodies.flat_map(|code| code.instructions().flatten());
+            file.version().major < STRICT_FINALS_VERSION
+                && instructions.any(|it| matches!(it.instruction, Instruction::PutStatic(index) if names_final(index)))
+        })
+    }
+}
 
 impl Vm {
     /// Whether no code has ever seen the field of an object change, nor can before [`Vm::field_may_change`] is called.
@@ -36,7 +54,7 @@ impl Vm {
             if field.class.group().is_some_and(|group| group.child_in(field).is_some()) {
                 self.stop_inlining(field.class, "a child may be replaced");
             }
-            crate::jit::field_changed(self, field);
+            self.classes_changed(Change::FieldOpened(field));
         }
     }
 }

@@ -4,16 +4,8 @@ mod raising;
 mod stack;
 
 pub(crate) use raising::Exceptions;
-pub use raising::Implicit;
-pub use stack::Frame;
 
-use crate::Obj;
-
-/// A `Throwable` on its way to a handler.
-#[derive(Clone, Debug)]
-pub struct Thrown(pub Obj);
-
-pub type JavaResult<T> = Result<T, Thrown>;
+use crate::Thrown;
 
 impl Thrown {
     /// Whether it is an instance of the boot loader's class with this name, such as `java/lang/Error`.

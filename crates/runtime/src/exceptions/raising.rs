@@ -2,10 +2,10 @@
 
 use std::cell::{Cell, OnceCell};
 
-use cortado_heap::OutOfMemory;
+use cortado_heap::{OutOfMemory, Ref};
 
-use crate::invoke::Arguments;
-use crate::{ClassRef, Event, JavaResult, Obj, Thrown, Vm};
+use crate::classes::Implicit;
+use crate::{Arguments, ClassRef, Event, JavaResult, Obj, Thrown, Vm};
 
 /// Failures this deep, each in building the last one's exception, mean that the class library is broken.
 const DEEPEST_FAILURE: u32 = 16;
@@ -14,16 +14,6 @@ const TRACED_OUT_OF_MEMORY_ERRORS: u32 = 4;
 
 const OUT_OF_MEMORY_ERROR: &str = "java/lang/OutOfMemoryError";
 const STACK_OVERFLOW_ERROR: &str = "java/lang/StackOverflowError";
-
-/// What an instruction throws when one of its checks fails.
-#[derive(Clone, Copy, Debug)]
-pub enum Implicit {
-    NullPointer,
-    DivisionByZero,
-    IndexOutOfBounds { index: i32, length: i32 },
-    ArrayStore(ClassRef),
-    ClassCast { from: ClassRef, to: ClassRef },
-}
 
 #[derive(Default)]
 pub(crate) struct Exceptions {
@@ -78,6 +68,12 @@ impl Vm {
                 format!("class {from} cannot be cast to class {to} ({})", self.describe_homes(from, to)),
             ),
         }
+    }
+
+    /// Throws `NullPointerException` for null.
+    #[inline]
+    pub(crate) fn non_null(&self, object: Ref) -> JavaResult<Obj> {
+        self.handle(object).ok_or_else(|| self.throw_implicit(Implicit::NullPointer))
     }
 
     pub(crate) fn describe_homes(&self, first: ClassRef, second: ClassRef) -> String {

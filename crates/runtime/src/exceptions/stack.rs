@@ -4,21 +4,9 @@ use std::ops::ControlFlow;
 
 use cortado_classfile::Bci;
 
-use crate::threads::{Activation, Thread};
+use crate::classes::Frame;
+use crate::threads::Thread;
 use crate::{MethodRef, Thrown, Vm};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Frame {
-    pub method: MethodRef,
-    /// Zero in a native.
-    pub bci: Bci,
-}
-
-impl Frame {
-    pub fn line(self) -> Option<u16> {
-        self.method.code()?.line_at(self.bci)
-    }
-}
 
 impl Vm {
     /// Shows `visit` the frames of `thread`, newest first, until it breaks. It must not allocate or run Java code.
@@ -32,11 +20,7 @@ impl Vm {
             };
             if newer.replace(frame.method).is_some_and(is_twin) { ControlFlow::Continue(()) } else { visit(frame) }
         };
-        let _ = thread.stacks.activations().iter().rev().try_for_each(|&activation| match activation {
-            Activation::Interpreted(frames) => frames.frames().try_for_each(&mut visit),
-            Activation::Compiled(frames) => frames.walk(self, &mut visit),
-            Activation::Native(method) => visit(Frame { method, bci: 0 }),
-        });
+        let _ = thread.activations.lend().iter().try_for_each(|activation| activation.walk(self, &mut visit));
     }
 
     /// The newest frames of `thread`, newest first.
@@ -50,16 +34,6 @@ impl Vm {
             ControlFlow::Continue(())
         });
         frames
-    }
-
-    /// The newest frames, newest first, if a thread is running and is in the interpreter.
-    pub fn interpreted_frames(&self, limit: usize) -> Vec<Frame> {
-        let newest = self.running_thread().and_then(|thread| thread.stacks.activations().last().copied());
-        if let Some(Activation::Interpreted(frames)) = newest {
-            frames.frames().take(limit).collect()
-        } else {
-            Vec::new()
-        }
     }
 
     /// The handler in `method` for an exception that comes out of the instruction at `bci`. If the class that a handler

@@ -1,6 +1,6 @@
 //! A method translated for the register machine.
 
-use std::cell::{Cell, OnceCell, Ref, RefCell};
+use std::cell::{OnceCell, Ref, RefCell};
 
 use cortado_classfile::flow::{ControlFlow, TypeFlow};
 use cortado_classfile::{Bci, Code, Kind};
@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::op::{OpCell, Register};
 use crate::MethodRef;
+use crate::classes::InterpretedBody;
 use crate::perm::Perm;
 
 /// Stack words above this many are always in their own registers.
@@ -78,35 +79,30 @@ pub(super) struct Entry {
     pub first_op: *const OpCell,
 }
 
-/// What the interpreter keeps in each method.
-#[derive(Default)]
-pub(crate) struct MethodState {
-    /// A call goes through the runtime when its number has none of these bits. So zero diverts every call.
-    quick_calls: Cell<u32>,
-    entry: Cell<Option<Entry>>,
-    /// The translation that deoptimised frames run.
-    pub(super) resumable: Cell<Option<Perm<Body>>>,
-}
-
-impl MethodState {
+impl InterpretedBody {
     pub(super) fn body(&self) -> Option<Perm<Body>> {
-        self.entry.get().map(|entry| entry.body)
+        // SAFETY: only `set_body` stores there.
+        (self.translation.get() != 0).then(|| unsafe { Perm::from_address(self.translation.get()) })
     }
 
     pub(super) fn set_body(&self, body: Perm<Body>) {
-        self.entry.set(Some(Entry { body, first_op: body.ops.as_ptr() }));
+        self.translation.set(body.address());
+        self.first_op.set(body.ops.as_ptr().expose_provenance());
     }
 
     /// The way in for a call that may skip the runtime.
     #[inline(always)]
     pub(super) fn quick_entry(&self, invocations: u32) -> Option<Entry> {
-        // SAFETY: `sample_calls` sets bits only when there is an entry.
-        (invocations & self.quick_calls.get() != 0).then(|| unsafe { self.entry.get().unwrap_unchecked() })
+        (invocations & self.quick_calls.get() != 0).then(|| Entry {
+            // SAFETY: `sample_calls` sets bits only after `set_body`.
+            body: unsafe { Perm::from_address(self.translation.get()) },
+            first_op: std::ptr::with_exposed_provenance(self.first_op.get()),
+        })
     }
 
     /// Lets all but one in `period` of the interpreter's calls skip the runtime.
     pub fn sample_calls(&self, period: u32) {
-        if self.entry.get().is_some() {
+        if self.body().is_some() {
             self.quick_calls.set(period - 1);
         }
     }

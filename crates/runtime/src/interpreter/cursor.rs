@@ -14,8 +14,9 @@ use cortado_heap::Ref;
 use super::body::Body;
 use super::op::{Op, OpCell, Register};
 use crate::Vm;
-use crate::objects::{Stored, Word};
+use crate::objects::Stored;
 use crate::perm::Perm;
+use crate::values::Word;
 
 pub(super) const HEADER_WORDS: usize = 4;
 const CALLER_OP: usize = 1;

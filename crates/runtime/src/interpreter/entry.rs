@@ -31,6 +31,19 @@ pub(crate) enum Resumption {
     Throw(Thrown),
 }
 
+/// What has become of a call that the interpreter could not make by itself.
+pub(crate) enum Call {
+    Interpret(Perm<Body>),
+    Returned(u64),
+}
+
+/// How a loop that moved to compiled code comes back.
+pub(crate) enum LoopExit {
+    Returned(u64),
+    /// These frames take the place of the one that was replaced, so that going to and fro uses no stack.
+    Deoptimized(Vec<RebuiltFrame>, Resumption),
+}
+
 impl Vm {
     /// The method's ops, translated on first use.
     pub(crate) fn body_of(&self, method: MethodRef) -> JavaResult<Perm<Body>> {
@@ -43,8 +56,9 @@ impl Vm {
     }
 
     fn resumable_body_of(&self, method: MethodRef) -> JavaResult<Perm<Body>> {
-        let body = method.interpreted.resumable.get().map_or_else(|| translate(self, method, Style::Resumable), Ok)?;
-        method.interpreted.resumable.set(Some(body));
+        let known = self.interpreter.resumable.borrow().get(&method).copied();
+        let body = known.map_or_else(|| translate(self, method, Style::Resumable), Ok)?;
+        self.interpreter.resumable.borrow_mut().insert(method, body);
         Ok(body)
     }
 

@@ -1,13 +1,16 @@
 //! Interpreted frames as the rest of the runtime sees them: walked for roots and stack traces, and unwound.
 
+use std::any::Any;
+use std::ops::ControlFlow;
+
 use cortado_classfile::Bci;
 use cortado_heap::Ref;
 
 use super::body::{Origin, TRACKED_WORDS};
 use super::cursor::Cursor;
-use crate::exceptions::Frame;
-use crate::objects::Word;
+use crate::classes::Frame;
 use crate::threads::Activation;
+use crate::values::Word;
 use crate::{JavaResult, Thrown, Vm};
 
 /// How far the newest frame has got with its op. Older frames are always `Calling`.
@@ -23,7 +26,7 @@ pub(super) enum Stage {
 
 /// The frames of one activation of the interpreter, while it is in the runtime.
 #[derive(Clone, Copy)]
-pub(crate) struct InterpretedFrames {
+struct InterpretedFrames {
     newest: Cursor,
     stage: Stage,
 }
@@ -36,11 +39,17 @@ impl InterpretedFrames {
     }
 
     /// Newest first.
-    pub fn frames(self) -> impl Iterator<Item = Frame> {
+    fn frames(self) -> impl Iterator<Item = Frame> {
         self.cursors().map(|(at, stage)| Frame { method: at.body().method, bci: at.origin(stage).bci.into() })
     }
+}
 
-    pub fn visit_roots(self, visit: &mut dyn FnMut(&mut Ref)) {
+impl Activation for InterpretedFrames {
+    fn walk(&self, _: &Vm, visit: &mut dyn FnMut(Frame) -> ControlFlow<()>) -> ControlFlow<()> {
+        self.frames().try_for_each(visit)
+    }
+
+    fn visit_roots(&self, _: &Vm, visit: &mut dyn FnMut(&mut Ref)) {
         for (at, stage) in self.cursors() {
             let (body, origin) = (at.body(), at.origin(stage));
             let holds_value = |word: usize| {
@@ -63,6 +72,17 @@ impl InterpretedFrames {
     }
 }
 
+impl Vm {
+    /// The newest frames, newest first, if a thread is running and is in the interpreter.
+    pub fn interpreted_frames(&self, limit: usize) -> Vec<Frame> {
+        let Some(thread) = self.running_thread() else { return Vec::new() };
+        let activations = thread.activations.lend();
+        let newest =
+            activations.iter().next().and_then(|newest| (newest as &dyn Any).downcast_ref::<InterpretedFrames>());
+        newest.map_or_else(Vec::new, |newest| newest.frames().take(limit).collect())
+    }
+}
+
 impl Cursor {
     pub(super) fn origin(self, stage: Stage) -> Origin {
         match stage {
@@ -81,7 +101,7 @@ impl Cursor {
     pub(super) fn with_frames<T>(self, vm: &Vm, stage: Stage, work: impl FnOnce() -> T) -> T {
         let free_slots = &vm.thread().stacks.free_slots;
         let before = free_slots.replace(self.end());
-        let result = vm.with_activation(Activation::Interpreted(InterpretedFrames { newest: self, stage }), work);
+        let result = vm.with_activation(&InterpretedFrames { newest: self, stage }, work);
         free_slots.set(before);
         result
     }

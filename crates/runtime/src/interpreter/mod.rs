@@ -24,17 +24,18 @@ use std::cell::{Cell, RefCell};
 use cortado_classfile::Bci;
 use rustc_hash::FxHashMap;
 
-pub(crate) use body::{Body, MethodState};
-pub(crate) use entry::{RebuiltFrame, Resumption};
-pub(crate) use frames::InterpretedFrames;
+pub(crate) use body::Body;
+pub(crate) use entry::{Call, LoopExit, RebuiltFrame, Resumption};
 
-use crate::{MethodRef, Thrown};
+use crate::{MethodRef, Perm, Thrown};
 
 /// What the interpreter keeps in the VM.
 #[derive(Default)]
 pub(crate) struct Interpreter {
     /// The exception that is leaving an activation.
     escaping: Cell<Option<Thrown>>,
+    /// The translations that deoptimised frames run.
+    resumable: RefCell<FxHashMap<MethodRef, Perm<Body>>>,
     provisional: RefCell<Vec<link::ProvisionalOp>>,
     failed_call_sites: RefCell<FxHashMap<(MethodRef, Bci), Thrown>>,
 }

@@ -9,9 +9,9 @@ use smallvec::SmallVec;
 
 use super::frames::{CompiledFrames, Stop};
 use super::keys::method_of;
-use crate::exceptions::Implicit;
-use crate::interpreter::{RebuiltFrame, Resumption};
-use crate::objects::Word;
+use crate::classes::Implicit;
+use crate::interpreter::{LoopExit, RebuiltFrame, Resumption};
+use crate::values::Word;
 use crate::{ClassRef, JavaResult, MethodRef, Thrown, Vm};
 
 /// A way into compiled code, good until the next safepoint.
@@ -21,13 +21,6 @@ pub(crate) struct Entry(pub(super) usize);
 pub(super) enum Escape {
     Thrown(Thrown),
     Deoptimized(Box<(Vec<RebuiltFrame>, Resumption)>),
-}
-
-/// How a loop that moved to compiled code comes back.
-pub(crate) enum LoopExit {
-    Returned(u64),
-    /// These frames take the place of the one that was replaced, so that going to and fro uses no stack.
-    Deoptimized(Vec<RebuiltFrame>, Resumption),
 }
 
 #[inline]
@@ -59,20 +52,26 @@ pub(crate) fn call(vm: &Vm, entry: Entry, method: MethodRef, words: &[u64]) -> J
     })
 }
 
-/// Goes on with a method in compiled code. `words` are its locals and operand stack, and `lock` is what it has locked
-/// if it is synchronized.
-pub(crate) fn enter_loop(vm: &Vm, entry: Entry, method: MethodRef, words: &[u64], lock: Ref) -> JavaResult<LoopExit> {
-    let mut arguments = Arguments::default();
-    arguments.push(Register::Integer, words.as_ptr().expose_provenance() as u64);
-    arguments.push(Register::Integer, lock.to_word());
-    match vm.enter(entry, method, &arguments) {
-        Ok(result) => Ok(LoopExit::Returned(result)),
-        Err(Escape::Deoptimized(rebuilt)) => Ok(LoopExit::Deoptimized(rebuilt.0, rebuilt.1)),
-        Err(Escape::Thrown(thrown)) => Err(thrown),
-    }
-}
-
 impl Vm {
+    /// Goes on with a method in compiled code. `words` are its locals and operand stack, and `lock` is what it has locked
+    /// if it is synchronized.
+    pub(crate) fn finish_loop(
+        &self,
+        entry: Entry,
+        method: MethodRef,
+        words: &[u64],
+        lock: Ref,
+    ) -> JavaResult<LoopExit> {
+        let mut arguments = Arguments::default();
+        arguments.push(Register::Integer, words.as_ptr().expose_provenance() as u64);
+        arguments.push(Register::Integer, lock.to_word());
+        match self.enter(entry, method, &arguments) {
+            Ok(result) => Ok(LoopExit::Returned(result)),
+            Err(Escape::Deoptimized(rebuilt)) => Ok(LoopExit::Deoptimized(rebuilt.0, rebuilt.1)),
+            Err(Escape::Thrown(thrown)) => Err(thrown),
+        }
+    }
+
     /// Serves the call stub. A callee that is compiled by now is linked, so that later calls do not come here.
     #[inline]
     pub(super) fn serve_call(&self, frames: CompiledFrames, stop: &Stop) -> Resume {
@@ -120,7 +119,7 @@ impl Vm {
         if let Some(leaf) = self.leaf_of(callee) {
             return Ok(leaf(self, callee, &words));
         }
-        self.with_compiled(frames, || self.follow(self.route(callee)?, callee, &words))
+        self.with_compiled(frames, || self.run_method(callee, &words))
     }
 
     #[inline(never)]

@@ -17,9 +17,8 @@ use cortado_codegen::{CodeMemory, InstallError, Installed, MachineCode};
 use cortado_heap::RootSlot;
 use rustc_hash::FxHashSet;
 
-use super::events::Invalidation;
 use super::keys::method_of;
-use super::queue::Task;
+use crate::events::{Invalidation, Task};
 use crate::{Event, Vm};
 
 /// Address space. Only the pages in use take memory.

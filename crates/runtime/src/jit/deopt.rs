@@ -15,14 +15,13 @@ use cortado_ir::{Element, TrapReason};
 
 use super::answers::primitive_of;
 use super::calls::Escape;
-use super::events::{Deoptimization, DeoptimizationCause};
 use super::frames::{CompiledFrames, Stop};
 use super::keys::method_of;
 use super::policy::MAX_RETIREMENTS;
-use super::queue::Task;
-use crate::exceptions::Frame;
+use crate::classes::Frame;
+use crate::events::{Deoptimization, DeoptimizationCause, Task};
 use crate::interpreter::{RebuiltFrame, Resumption};
-use crate::objects::Word;
+use crate::values::Word;
 use crate::{ClassRef, Event, JavaResult, MethodRef, Obj, Thrown, Value, Vm};
 
 /// A [`Resumption`] that survives a collection.

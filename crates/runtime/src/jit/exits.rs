@@ -8,10 +8,10 @@ use cortado_ir::Routine;
 
 use super::calls::register_for;
 use super::deopt::Then;
-use super::events::DeoptimizationCause;
 use super::frames::{CompiledFrames, Stop};
 use super::keys::method_of;
-use crate::objects::Word;
+use crate::events::DeoptimizationCause;
+use crate::values::Word;
 use crate::{ClassRef, Thrown, Value, Vm};
 
 unsafe extern "sysv64" fn handler(vm: usize, exit: Exit, stub: FramePointer) -> Resume {

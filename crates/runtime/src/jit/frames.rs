@@ -1,5 +1,6 @@
 //! Compiled frames as the rest of the runtime sees them: walked for roots and for stack traces.
 
+use std::any::Any;
 use std::ops::ControlFlow;
 use std::rc::Rc;
 
@@ -10,12 +11,12 @@ use cortado_heap::Ref;
 use super::code::Code;
 use super::keys::method_of;
 use crate::Vm;
-use crate::exceptions::Frame;
+use crate::classes::Frame;
 use crate::threads::{Activation, Thread};
 
 /// The compiled frames between a call out of compiled code and the call that led into it.
 #[derive(Clone, Copy)]
-pub(crate) struct CompiledFrames {
+pub(super) struct CompiledFrames {
     /// The frame that the newest of them called. It is on its stack for as long as this value is in use.
     callee: FramePointer,
 }
@@ -51,13 +52,14 @@ impl CompiledFrames {
     fn stops(self, vm: &Vm) -> impl Iterator<Item = Stop> {
         std::iter::successors(self.newest(vm), |stop| stop.callers().newest(vm))
     }
+}
 
-    /// Newest first, with inlined methods as frames of their own.
-    pub fn walk(self, vm: &Vm, visit: &mut dyn FnMut(Frame) -> ControlFlow<()>) -> ControlFlow<()> {
+impl Activation for CompiledFrames {
+    fn walk(&self, vm: &Vm, visit: &mut dyn FnMut(Frame) -> ControlFlow<()>) -> ControlFlow<()> {
         self.stops(vm).try_for_each(|stop| stop.java_frames().try_for_each(&mut *visit))
     }
 
-    pub fn visit_roots(self, vm: &Vm, visit: &mut dyn FnMut(&mut Ref)) {
+    fn visit_roots(&self, vm: &Vm, visit: &mut dyn FnMut(&mut Ref)) {
         for stop in self.stops(vm) {
             for &slot in &stop.site().references {
                 // SAFETY: the frame is stopped, and the low half of the slot is a reference.
@@ -98,16 +100,13 @@ impl Vm {
     /// Runs `work`, which may collect, switch threads or call Java code, with `frames` on record.
     #[inline(always)]
     pub(super) fn with_compiled<T>(&self, frames: CompiledFrames, work: impl FnOnce() -> T) -> T {
-        self.with_activation(Activation::Compiled(frames), work)
+        self.with_activation(&frames, work)
     }
 
     pub(super) fn compiled_frames(&self, thread: &Thread) -> Vec<Stop> {
-        let mut stops = Vec::new();
-        for activation in thread.stacks.activations().iter() {
-            if let Activation::Compiled(frames) = activation {
-                stops.extend(frames.stops(self));
-            }
-        }
-        stops
+        let activations = thread.activations.lend();
+        let compiled =
+            activations.iter().filter_map(|activation| (activation as &dyn Any).downcast_ref::<CompiledFrames>());
+        compiled.flat_map(|frames| frames.stops(self)).collect()
     }
 }

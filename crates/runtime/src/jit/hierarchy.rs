@@ -6,7 +6,7 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::code::Code;
-use super::events::Invalidation;
+use crate::events::Invalidation;
 use crate::{ClassRef, FieldRef, MethodRef, Vm};
 
 /// A [`cortado_ir::Assumption`], in the runtime's terms.
@@ -75,7 +75,6 @@ fn concrete_subtypes(class: ClassRef) -> impl Iterator<Item = ClassRef> {
     std::iter::from_fn(next).filter(|subtype| subtype.is_concrete())
 }
 
-/// Takes in a class or an array class, before it has an instance.
 pub(crate) fn class_defined(vm: &Vm, class: ClassRef) {
     vm.jit.dispatch.unlink(class);
     if !class.is_concrete() || vm.jit.hierarchy.dependents.borrow().is_empty() {
@@ -88,7 +87,6 @@ pub(crate) fn class_defined(vm: &Vm, class: ClassRef) {
     }
 }
 
-/// Something may be about to store to a field that only constructors have stored to.
 pub(crate) fn field_changed(vm: &Vm, field: FieldRef) {
     let is_about_field = |assumption| matches!(assumption, Assumption::Unchanged(other) if other == field);
     for (_, code) in vm.jit.hierarchy.take_dependents(field.class, is_about_field) {

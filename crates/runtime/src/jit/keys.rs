@@ -1,8 +1,9 @@
 //! From the keys in a graph or its metadata back to what they stand for. A key is an address.
 
-use cortado_ir::Graph;
+use cortado_ir::{Graph, MethodId};
 
 use super::hierarchy::Assumption;
+use crate::events::Inspection;
 use crate::perm::Perm;
 use crate::{ClassRef, FieldRef, MethodRef};
 
@@ -41,4 +42,11 @@ pub(super) fn assumptions_of(graph: &Graph) -> Vec<Assumption> {
 pub(super) fn new_container_in(graph: &Graph) -> Option<ClassRef> {
     let plain = graph.symbols.classes.values().filter(|class| class.group_size == 0);
     plain.map(|class| class_of(class.key)).find(|class| class.group().is_some())
+}
+
+impl Inspection {
+    /// The method that an id in the graph stands for.
+    pub fn method(&self, id: MethodId) -> MethodRef {
+        method_of(self.graph.symbols[id].key)
+    }
 }

@@ -8,16 +8,8 @@ use cortado_ir::{TrapReason, TrapSet};
 use rustc_hash::FxHashMap;
 
 use super::code::Code;
+use crate::classes::CompiledBody;
 use crate::{MethodRef, Tier};
-
-#[derive(Default)]
-pub(crate) struct MethodState {
-    /// Where a call enters its code.
-    entry: Cell<Option<std::num::NonZeroUsize>>,
-    argument_kinds: OnceCell<Box<[Kind]>>,
-    /// Most methods never get warm enough to need one.
-    history: OnceCell<Box<History>>,
-}
 
 /// A reading of a method's two counters.
 #[derive(Clone, Copy, Default)]
@@ -58,7 +50,7 @@ pub(super) struct History {
     pub loop_queued: Cell<bool>,
 }
 
-impl MethodState {
+impl CompiledBody {
     #[inline]
     pub fn entry(&self) -> Option<usize> {
         self.entry.get().map(Into::into)
@@ -76,12 +68,17 @@ impl MethodState {
 
     #[inline]
     pub(super) fn history(&self) -> &History {
-        self.history.get_or_init(Box::default)
+        self.history.get_or_init(|| Box::new(History::default())).downcast_ref().expect("only the JIT fills it in")
+    }
+
+    #[inline]
+    fn existing_history(&self) -> Option<&History> {
+        self.history.get()?.downcast_ref()
     }
 
     /// The counts since the method's code was last given up.
     pub(super) fn warmth(&self, method: MethodRef) -> Counts {
-        Counts::of(method).since(self.history.get().map_or_else(Counts::default, |history| history.cold_at.get()))
+        Counts::of(method).since(self.existing_history().map_or_else(Counts::default, |history| history.cold_at.get()))
     }
 
     /// Makes the method earn its next compilation, with a profile that covers what it does now.
@@ -99,7 +96,7 @@ impl MethodState {
     }
 
     pub(super) fn code(&self, osr_bci: Option<Bci>) -> Option<Rc<Code>> {
-        self.history.get()?.code.borrow().iter().find(|code| code.task.osr_bci == osr_bci).cloned()
+        self.existing_history()?.code.borrow().iter().find(|code| code.task.osr_bci == osr_bci).cloned()
     }
 
     pub(super) fn add(&self, code: &Rc<Code>) {
@@ -117,7 +114,7 @@ impl MethodState {
     }
 
     pub(super) fn traps_at(&self, bci: Bci) -> TrapSet {
-        self.history.get().and_then(|history| history.traps.borrow().get(&bci).copied()).unwrap_or_default()
+        self.existing_history().and_then(|history| history.traps.borrow().get(&bci).copied()).unwrap_or_default()
     }
 
     pub(super) fn record_trap(&self, bci: Bci, reason: TrapReason) {

@@ -12,7 +12,6 @@ mod calls;
 mod code;
 mod deopt;
 mod dispatch;
-mod events;
 mod exits;
 mod frames;
 mod hierarchy;
@@ -30,14 +29,9 @@ use std::cell::{Cell, RefCell};
 
 use cortado_heap::RootSlot;
 
-pub(crate) use answers::ClassState;
-pub(crate) use calls::{Entry, LoopExit, call, enter_loop};
-pub use events::{Compilation, Deoptimization, DeoptimizationCause, Failure, Inspection, Invalidation, Step};
-pub(crate) use frames::CompiledFrames;
+pub(crate) use calls::call;
 pub(crate) use hierarchy::{class_defined, field_changed, inlining_stopped};
-pub(crate) use method::MethodState;
-pub(crate) use policy::{entry_for, loop_entry};
-pub use queue::Task;
+pub(crate) use policy::entry_for;
 
 use crate::Options;
 

@@ -13,7 +13,7 @@ use cortado_classfile::Bci;
 use super::calls::Entry;
 use super::code::Code;
 use super::method::Counts;
-use super::queue::Task;
+use crate::events::Task;
 use crate::{MethodRef, Options, Tier, Vm};
 
 /// So many turns of a loop count for as much as one call.
@@ -83,12 +83,12 @@ pub(crate) fn entry_for(vm: &Vm, method: MethodRef) -> Option<Entry> {
     method.jit.entry().map(Entry)
 }
 
-/// Asked now and then at the header of an interpreted loop.
-pub(crate) fn loop_entry(vm: &Vm, method: MethodRef, header: Bci) -> Option<Entry> {
-    vm.sample_loop(method, header).map(|code| Entry(code.installed.entry()))
-}
-
 impl Vm {
+    /// Asked now and then at the header of an interpreted loop.
+    pub(crate) fn compiled_loop(&self, method: MethodRef, header: Bci) -> Option<Entry> {
+        self.sample_loop(method, header).map(|code| Entry(code.installed.entry()))
+    }
+
     /// Whether the interpreter's calls should go to the method's code.
     pub(super) fn is_worth_entering(&self, method: MethodRef) -> bool {
         self.options.stress.compile || Counts::of(method).turns > 0 || bytecode_size(method) > TRIVIAL_BYTES

@@ -8,8 +8,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use super::code::Code;
-use super::events::Invalidation;
-use super::queue::Task;
+use crate::events::{Invalidation, Task};
 use crate::{ClassRef, Vm};
 
 #[derive(Default)]
@@ -40,7 +39,8 @@ fn is_confined(task: Task, class: ClassRef) -> bool {
 
 impl Vm {
     pub(super) fn may_use_early(&self, task: Task, class: ClassRef) -> bool {
-        is_confined(task, class) || self.running_thread().is_some_and(|thread| class.is_being_initialised_by(thread))
+        is_confined(task, class)
+            || self.running_thread().is_some_and(|thread| class.is_being_initialised_by(thread.id()))
     }
 
     /// Whether the running compilation may use the class with no test.

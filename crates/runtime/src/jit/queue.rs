@@ -3,41 +3,22 @@
 //! One runs at a time. The Java thread chooses the next, so the choice sees the counters as they are then.
 
 use std::cell::{Cell, OnceCell, RefCell};
-use std::fmt;
 use std::sync::mpsc;
 
 use corosensei::stack::DefaultStack;
-use cortado_classfile::Bci;
 use cortado_codegen::{CompileError, InstallError, Target};
 use cortado_ir::Symbols;
 
 use super::answers::Answers;
-use super::events::{Compilation, Failure, Invalidation};
 use super::keys::{assumptions_of, new_container_in};
 use super::policy::MAX_LOST_BETS;
 use super::waiting::WaitingList;
 use super::worker::{self, Job, Outcome, Output, Worker};
+use crate::events::{Compilation, Failure, Invalidation, Task};
 use crate::{ClassRef, Event, MethodRef, Tier, Vm, pattern};
 
 /// On a busy machine each question costs the compiler thread a time slice. It then sits out this many compilations.
 const FOREGROUND_TURNS: u32 = 64;
-
-/// What is compiled.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Task {
-    pub method: MethodRef,
-    pub tier: Tier,
-    /// The loop header at which the interpreter enters the code, if it is for on-stack replacement.
-    pub osr_bci: Option<Bci>,
-}
-
-impl fmt::Display for Task {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} ({}", self.method, self.tier)?;
-        self.osr_bci.iter().try_for_each(|bci| write!(f, ", loop at {bci}"))?;
-        f.write_str(")")
-    }
-}
 
 impl Task {
     pub(super) fn is_queued(&self) -> &Cell<bool> {

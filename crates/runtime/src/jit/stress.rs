@@ -2,8 +2,8 @@
 
 use std::cell::{Cell, RefCell};
 
-use super::events::Invalidation;
 use crate::Vm;
+use crate::events::Invalidation;
 
 /// Each forced failure lets this fraction more guards pass before the next, so that any program finishes.
 const SLOWDOWN: u64 = 128;

@@ -6,10 +6,10 @@ use cortado_ir::TrapReason;
 
 use super::calls::Escape;
 use super::deopt::Then;
-use super::events::DeoptimizationCause;
 use super::frames::{CompiledFrames, Stop};
 use super::keys::method_of;
-use crate::objects::Word;
+use crate::events::DeoptimizationCause;
+use crate::values::Word;
 use crate::{JavaResult, Thrown, Tier, Vm};
 
 impl Vm {

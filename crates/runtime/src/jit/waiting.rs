@@ -4,8 +4,8 @@ use std::time::{Duration, Instant};
 
 use super::method::Counts;
 use super::policy::bytecode_size;
-use super::queue::Task;
 use crate::Tier;
+use crate::events::Task;
 
 /// What a call costs besides its bytecode, and the most that its bytecode is taken to cost, in bytes.
 const CALL_COST: usize = 10;

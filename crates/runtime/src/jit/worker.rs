@@ -12,8 +12,8 @@ use cortado_ir::{Graph, MethodId, Symbols};
 use cortado_optimizer::Request;
 
 use super::answers::{Line, VmGone};
-use super::events::{Failure, Inspection, Step};
 use crate::Vm;
+use crate::events::{Failure, Inspection, Step};
 use crate::threads::Remote;
 
 /// Passes recurse over graphs.

@@ -3,7 +3,7 @@
 use cortado_heap::Ref;
 use cortado_heap::layout::{HEADER_SIZE, REFERENCE_SIZE};
 
-use crate::exceptions::Implicit;
+use crate::classes::Implicit;
 use crate::{ClassRef, JavaResult, Obj, Thrown, Vm};
 
 const ARRAY_STORE: &str = "java/lang/ArrayStoreException";

@@ -5,7 +5,8 @@
 use cortado_classfile::{Kind, Primitive};
 use cortado_heap::Ref;
 
-use super::{Held, Stored, Word};
+use super::{Held, Stored};
+use crate::values::Word;
 use crate::{FieldRef, FromJava, JavaResult, Obj, ToJava, Value, Vm};
 
 /// Evaluates `$body` with `$T` as the Rust type that stores a primitive, or a reference for `None`.

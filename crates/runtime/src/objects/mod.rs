@@ -1,21 +1,16 @@
-//! Java objects as Rust code sees them.
+//! Allocating Java objects, and reaching into them from Rust.
 
 mod allocation;
 mod arrays;
+mod conversions;
 mod copy;
 mod fields;
-mod handle;
 mod still;
 mod stored;
 mod strings;
-mod value;
-mod word;
 
-pub(crate) use handle::Handles;
-pub use handle::Obj;
+pub(crate) use conversions::Held;
+pub use conversions::{Arguments, FromJava, Null, ToJava, Unused};
 pub use still::Still;
 pub(crate) use stored::Stored;
 pub use strings::decode_string;
-pub(crate) use value::Held;
-pub use value::{FromJava, Null, ToJava, Unused, Value};
-pub(crate) use word::Word;

@@ -2,7 +2,7 @@
 
 use cortado_heap::{Barrier, Ref};
 
-use super::word::Word;
+use crate::values::Word;
 
 /// A type as it is stored. `base` is the object, or null if `offset` is the address of a static field.
 pub trait Stored: Word {

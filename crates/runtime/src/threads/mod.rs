@@ -1,5 +1,6 @@
 //! Java threads. Each has its own stack, and they take turns on the OS thread that owns the VM.
 
+mod activations;
 mod lock_stack;
 mod monitors;
 mod remote;
@@ -8,10 +9,10 @@ mod stacks;
 mod thread;
 mod usage;
 
+pub(crate) use activations::Activation;
 pub(crate) use monitors::Monitors;
 pub use remote::Remote;
 pub(crate) use scheduler::Scheduler;
 pub use scheduler::Stopped;
-pub(crate) use stacks::Activation;
 pub use thread::{Thread, ThreadRef};
 pub use usage::Usage;

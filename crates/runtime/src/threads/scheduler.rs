@@ -136,6 +136,10 @@ impl Vm {
         }
     }
 
+    pub(crate) fn wake_by_id(&self, id: u64) {
+        self.thread_by_id(id).inspect(|thread| self.wake(thread));
+    }
+
     /// Ends the current thread's turn.
     pub fn yield_now(&self) {
         self.leave_thread();
@@ -170,7 +174,7 @@ impl Vm {
         let (sender, receiver) = mpsc::channel();
         let helper = std::thread::Builder::new().name("cortado-blocking".into()).spawn(move || {
             drop(sender.send(call()));
-            remote.post(move |vm| vm.thread_by_id(id).iter().for_each(|thread| vm.wake(thread)));
+            remote.post(move |vm| vm.wake_by_id(id));
         });
         if let Err(error) = helper {
             self.abort(format!("cannot start a thread for a blocking call: {error}"));
@@ -256,8 +260,7 @@ impl Vm {
         thread.locks.catch_up(&self.context);
         self.charge(thread);
         self.scheduler.running.set(None);
-        self.unlink_provisional_ops();
-        self.review_provisional_code();
+        self.end_early_use();
         match outcome {
             CoroutineResult::Yield(()) => thread.locks.set_held(true),
             CoroutineResult::Return(()) => self.retire(thread),
@@ -284,6 +287,7 @@ impl Vm {
 
     fn retire(&self, thread: &Thread) {
         thread.state.set(State::Finished);
+        thread.activations.forget();
         thread.coroutine.take();
         thread.stacks.unmap();
         self.scheduler.threads.borrow_mut().remove(&thread.id());

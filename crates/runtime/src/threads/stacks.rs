@@ -1,9 +1,9 @@
 //! A thread's two stacks and their limits.
 //!
 //! Rust and compiled Java code run on the machine stack. Interpreted frames are on a stack of slots, so that one
-//! interpreted method calls another with no Rust frame. A list of activations ties the two together for stack walks.
+//! interpreted method calls another with no Rust frame.
 
-use std::cell::{Cell, Ref, RefCell};
+use std::cell::{Cell, RefCell};
 use std::io;
 use std::sync::atomic::Ordering;
 
@@ -11,8 +11,7 @@ use corosensei::stack::{DefaultStack, Stack};
 use cortado_codegen::abi::Context;
 use memmap2::MmapMut;
 
-use crate::interpreter::InterpretedFrames;
-use crate::{MethodRef, Vm, jit};
+use crate::Vm;
 
 /// Room past the limits, for the Rust code that notices an overflow and for rebuilding deoptimised frames.
 const RESERVE: usize = 4 << 20;
@@ -22,14 +21,6 @@ const OVERFLOW_ALLOWANCE: usize = 512 << 10;
 const MACHINE_STACK_FACTOR: usize = 4;
 const SMALLEST_STACK: usize = 128 << 10;
 
-/// A run of Java frames that has called into Rust.
-#[derive(Clone, Copy)]
-pub(crate) enum Activation {
-    Interpreted(InterpretedFrames),
-    Compiled(jit::CompiledFrames),
-    Native(MethodRef),
-}
-
 pub(crate) struct Stacks {
     size: usize,
     slots: RefCell<Option<MmapMut>>,
@@ -38,7 +29,6 @@ pub(crate) struct Stacks {
     slots_limit: Cell<usize>,
     machine_limit: Cell<usize>,
     overflowing: Cell<bool>,
-    activations: RefCell<Vec<Activation>>,
 }
 
 impl Stacks {
@@ -50,7 +40,6 @@ impl Stacks {
             slots_limit: Cell::new(0),
             machine_limit: Cell::new(0),
             overflowing: Cell::new(false),
-            activations: RefCell::new(Vec::new()),
         }
     }
 
@@ -69,11 +58,6 @@ impl Stacks {
         self.slots.take();
     }
 
-    /// Oldest first.
-    pub fn activations(&self) -> Ref<'_, Vec<Activation>> {
-        self.activations.borrow()
-    }
-
     /// Whether slots up to `end` exist at all, reserve included.
     pub fn maps_slots_to(&self, end: *const u64) -> bool {
         end.addr() + OVERFLOW_ALLOWANCE <= self.slots_limit.get() + RESERVE
@@ -84,26 +68,7 @@ impl Stacks {
     }
 }
 
-/// Lets a result be made where the caller wants it. A copy, so soon after it was stored, would stall the processor.
-struct PopOnDrop<'a>(&'a RefCell<Vec<Activation>>);
-
-impl Drop for PopOnDrop<'_> {
-    #[inline(always)]
-    fn drop(&mut self) {
-        self.0.borrow_mut().pop();
-    }
-}
-
 impl Vm {
-    /// Runs `work` with `activation` on the current thread's stack, where collections and stack traces see it.
-    #[inline(always)]
-    pub(crate) fn with_activation<T>(&self, activation: Activation, work: impl FnOnce() -> T) -> T {
-        let activations = &self.thread().stacks.activations;
-        activations.borrow_mut().push(activation);
-        let _pop = PopOnDrop(activations);
-        work()
-    }
-
     /// Whether the caller is past the end of the machine stack that Java code may use.
     #[inline]
     pub(crate) fn machine_stack_exhausted(&self) -> bool {

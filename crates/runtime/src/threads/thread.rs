@@ -8,8 +8,9 @@ use std::time::Instant;
 use corosensei::{Coroutine, Yielder};
 use cortado_heap::Ref;
 
+use super::activations::Activations;
 use super::lock_stack::LockStack;
-use super::stacks::{Activation, Stacks};
+use super::stacks::Stacks;
 use crate::{LoaderRef, Obj, Vm};
 
 pub type ThreadRef = Rc<Thread>;
@@ -38,6 +39,7 @@ pub struct Thread {
     pub(super) locks: LockStack,
     pub(super) usage: Cell<super::Usage>,
     pub(crate) stacks: Stacks,
+    pub(crate) activations: Activations,
     pub(crate) exceptions_being_built: Cell<u32>,
     /// The classes whose supertypes it is loading.
     pub(crate) classes_being_defined: RefCell<Vec<(LoaderRef, String)>>,
@@ -56,6 +58,7 @@ impl Thread {
             locks: LockStack::default(),
             usage: Cell::default(),
             stacks: Stacks::new(stack_size),
+            activations: Activations::default(),
             exceptions_being_built: Cell::new(0),
             classes_being_defined: RefCell::default(),
         }
@@ -82,12 +85,6 @@ impl Thread {
 
     pub(crate) fn visit_roots(&self, vm: &Vm, visit: &mut dyn FnMut(&mut Ref)) {
         self.locks.visit_roots(vm.context_if_running(self), visit);
-        for activation in self.stacks.activations().iter() {
-            match activation {
-                Activation::Interpreted(frames) => frames.visit_roots(visit),
-                Activation::Compiled(frames) => frames.visit_roots(vm, visit),
-                Activation::Native(_) => {}
-            }
-        }
+        self.activations.lend().iter().for_each(|activation| activation.visit_roots(vm, visit));
     }
 }

@@ -8,7 +8,7 @@ use std::hash::Hash;
 
 use cortado_ir::{Graph, Position};
 use cortado_runtime::MethodRef;
-use cortado_runtime::jit::Task;
+use cortado_runtime::events::Task;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
@@ -210,7 +210,7 @@ impl Analysis {
             };
             Vec::from_iter(graph.listing().into_iter().map(line).map(|line| lines.of(line)))
         };
-        let step = |it: &cortado_runtime::jit::Step| Step {
+        let step = |it: &cortado_runtime::events::Step| Step {
             pass: it.name,
             ms: milliseconds(it.time),
             lines: number_lines(&it.graph),

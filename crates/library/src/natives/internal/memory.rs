@@ -1,6 +1,6 @@
 //! `Unsafe`: blocks of memory, in the heap or outside it. The library has checked that sizes are not negative.
 
-use cortado_runtime::exceptions::Frame;
+use cortado_runtime::classes::Frame;
 use cortado_runtime::{Obj, Ref, Still, Unused, Vm};
 
 use super::unsafe_access::address;

@@ -5,7 +5,7 @@ use std::ops::{ControlFlow, Range};
 use std::vec;
 
 use cortado_classfile::MethodFlags;
-use cortado_runtime::exceptions::Frame;
+use cortado_runtime::classes::Frame;
 use cortado_runtime::{ClassRef, JavaResult, Obj, Unused, Value, Vm};
 use rustc_hash::FxHashMap;
 

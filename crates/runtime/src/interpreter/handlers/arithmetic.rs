@@ -6,10 +6,10 @@ use cortado_classfile::{BinaryOp, Kind, NanOrder, Primitive};
 
 use super::slow_path;
 use crate::Vm;
-use crate::exceptions::Implicit;
+use crate::classes::Implicit;
 use crate::interpreter::cursor::Cursor;
 use crate::interpreter::op::Handler;
-use crate::objects::Word;
+use crate::values::Word;
 
 /// The two handlers of a binary operation.
 pub struct Forms {

@@ -3,13 +3,13 @@
 
 use cortado_classfile::{Bci, Condition, Kind, NanOrder};
 
+use crate::Vm;
 use crate::classes::{BranchProfile, Counter};
+use crate::interpreter::LoopExit;
 use crate::interpreter::cursor::Cursor;
 use crate::interpreter::frames::Stage;
 use crate::interpreter::op::Handler;
-use crate::jit::LoopExit;
-use crate::objects::Word;
-use crate::{Vm, jit};
+use crate::values::Word;
 
 /// A jump visits the checkpoint once in this many times that it is taken.
 const CHECKPOINT_PERIOD: u32 = 256;
@@ -154,7 +154,7 @@ fn checkpoint(at: Cursor, vm: &Vm, header: Bci) -> Cursor {
     body.method.profile.back_edges.add(CHECKPOINT_PERIOD);
     let compiled = at.with_frames(vm, Stage::LoopHeader(header), || {
         vm.safepoint();
-        jit::loop_entry(vm, body.method, header)
+        vm.compiled_loop(body.method, header)
     });
     let Some(entry) = compiled else { return at };
 
@@ -162,7 +162,7 @@ fn checkpoint(at: Cursor, vm: &Vm, header: Bci) -> Cursor {
     let words = at.registers(0, body.registers_in_use(header)).to_vec();
     let lock = if body.method.is_synchronized() { at.method_lock() } else { cortado_heap::Ref::NULL };
     let caller = at.caller();
-    match caller.with_frames(vm, Stage::Calling, || jit::enter_loop(vm, entry, body.method, &words, lock)) {
+    match caller.with_frames(vm, Stage::Calling, || vm.finish_loop(entry, body.method, &words, lock)) {
         Ok(LoopExit::Returned(result)) => Ok(caller.finish_call(body.method, result)),
         Ok(LoopExit::Deoptimized(frames, resumption)) => vm.push_rebuilt(caller, &frames, resumption),
         Err(thrown) => Err(thrown),

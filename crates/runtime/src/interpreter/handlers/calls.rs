@@ -7,11 +7,11 @@ use cortado_heap::Ref;
 
 use super::memory::null_pointer;
 use crate::classes::{ClassRef, DirectCall, VirtualCall};
+use crate::interpreter::Call;
 use crate::interpreter::cursor::Cursor;
 use crate::interpreter::frames::Stage;
 use crate::interpreter::op::{Handler, Register};
-use crate::invoke::Route;
-use crate::objects::Word;
+use crate::values::Word;
 use crate::{MethodRef, Vm};
 
 pub const NAMED_ARGUMENTS: usize = 5;
@@ -122,9 +122,9 @@ fn route_call(at: Cursor, vm: &Vm, method: MethodRef) -> Cursor {
     if let Some(leaf) = leaf {
         return at.finish_call(method, leaf(vm, method, arguments));
     }
-    at.attempt(vm, Stage::Calling, || match vm.route(method)? {
-        Route::Interpreted(body) => at.push_checked(vm, body, arguments),
-        route => Ok(at.finish_call(method, vm.follow(route, method, arguments)?)),
+    at.attempt(vm, Stage::Calling, || match vm.run_unless_interpreted(method, arguments)? {
+        Call::Interpret(body) => at.push_checked(vm, body, arguments),
+        Call::Returned(result) => Ok(at.finish_call(method, result)),
     })
 }
 

@@ -6,7 +6,7 @@ use super::{memory, objects, slow_path};
 use crate::Vm;
 use crate::classes::{ClassRef, renew};
 use crate::interpreter::cursor::Cursor;
-use crate::objects::Word;
+use crate::values::Word;
 
 /// `r0 = new` object of the hub at `data`, with its children
 pub fn new_group(at: Cursor, vm: &Vm) -> Cursor {

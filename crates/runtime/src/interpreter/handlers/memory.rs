@@ -6,7 +6,7 @@ use cortado_heap::layout::array_base;
 use super::slow_path;
 use crate::Vm;
 use crate::classes::ClassRef;
-use crate::exceptions::Implicit;
+use crate::classes::Implicit;
 use crate::interpreter::cursor::Cursor;
 use crate::objects::Stored;
 

@@ -4,10 +4,10 @@ use cortado_heap::{Hub, Ref};
 
 use super::memory::null_pointer;
 use super::slow_path;
+use crate::classes::Implicit;
 use crate::classes::{ClassRef, TypeTest};
-use crate::exceptions::Implicit;
 use crate::interpreter::cursor::Cursor;
-use crate::objects::Word;
+use crate::values::Word;
 use crate::{Thrown, Vm};
 
 /// `r0 = new` object of the hub at `data`

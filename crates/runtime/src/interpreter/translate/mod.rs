@@ -19,8 +19,8 @@ use super::handlers::arithmetic::{self, Forms};
 use super::handlers::{calls, memory, objects};
 use super::link::{link, link_type_test};
 use super::op::{Handler, Op, Register};
-use crate::objects::Word;
 use crate::perm::Perm;
+use crate::values::Word;
 use crate::{JavaResult, MethodRef, Vm};
 
 #[derive(Clone, Copy, PartialEq)]

@@ -1,35 +1,12 @@
 //! Describes one method to the optimizer: what each bytecode links to, and what it has been seen to do.
 
-use std::cell::OnceCell;
-
 use cortado_classfile::{Bci, Instruction, InvokeKind};
 use cortado_ir::{Constant, TrapReason};
 use cortado_optimizer::{Body, Link, Receivers, Site};
 
 use super::Answers;
-use crate::classes::{self, Binding, Counter, SiteProfile, TypeProfile};
+use crate::classes::{Binding, Counter, SiteProfile, TypeProfile};
 use crate::{ClassRef, FieldRef, MethodRef, Tier};
-
-/// What the JIT keeps for each class.
-#[derive(Default)]
-pub(crate) struct ClassState {
-    reassigns_finals: OnceCell<bool>,
-}
-
-/// Old class files may store to a static final field from any of its class's methods.
-fn reassigns_finals(class: ClassRef) -> bool {
-    *class.jit.reassigns_finals.get_or_init(|| {
-        let file = class.class_file();
-        let names_final = |index| {
-            let member = file.pool().field_ref(index).ok();
-            member.and_then(|it| class.find_field(it.name, it.descriptor)).is_some_and(|field| field.is_final())
-        };
-        let bodies = file.methods().filter(|method| method.name() != "<clinit>").filter_map(|method| method.code());
-        let mut instructions = bodies.flat_map(|code| code.instructions().flatten());
-        file.version().major < classes::STRICT_FINALS_VERSION
-            && instructions.any(|it| matches!(it.instruction, Instruction::PutStatic(index) if names_final(index)))
-    })
-}
 
 impl Answers<'_> {
     pub(super) fn body(&mut self, method: MethodRef) -> Option<Body> {
@@ -141,7 +118,7 @@ impl Answers<'_> {
         }
         // `System.setOut` and its kin store to final fields (JLS 17.5.4).
         let is_stream = field.class.name == "java/lang/System" && matches!(field.name, "in" | "out" | "err");
-        let is_final = field.is_final() && !is_stream && !reassigns_finals(field.class);
+        let is_final = field.is_final() && !is_stream && !field.class.reassigns_finals();
         let value = (is_final || field.is_marked_stable()).then(|| self.vm.field_value(None, field))?;
         self.constant(value).filter(|constant| is_final || !constant.is_zero())
     }

@@ -13,7 +13,6 @@ use std::time::{Duration, Instant};
 use cortado_ir::{ClassId, Constant, Element, FieldId, MethodId, ObjectId, Symbols};
 use cortado_optimizer::Body;
 
-pub(crate) use body::ClassState;
 pub(super) use symbols::{Answers, primitive_of};
 
 use crate::threads::Remote;

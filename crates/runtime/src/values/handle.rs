@@ -6,8 +6,7 @@ use std::rc::Rc;
 
 use cortado_heap::Ref;
 
-use crate::exceptions::Implicit;
-use crate::{ClassRef, JavaResult, Vm};
+use crate::Vm;
 
 /// Every collection looks at all of these, so what lasts as long as a class goes in a root slot instead.
 #[derive(Default)]
@@ -49,15 +48,6 @@ impl Obj {
         self.handles.0.borrow().objects[self.index]
     }
 
-    #[inline]
-    pub fn class(&self) -> ClassRef {
-        ClassRef::of(self.raw())
-    }
-
-    pub fn is_instance_of(&self, class: ClassRef) -> bool {
-        self.class().is_subtype_of(class)
-    }
-
     /// Whether a thread that is not running has it locked.
     pub(crate) fn is_held(&self) -> bool {
         self.raw().is_held()
@@ -96,11 +86,5 @@ impl Vm {
     #[inline]
     pub(crate) fn handle(&self, object: Ref) -> Option<Obj> {
         object.non_null().map(|object| self.handles.hold(object))
-    }
-
-    /// Throws `NullPointerException` for null.
-    #[inline]
-    pub(crate) fn non_null(&self, object: Ref) -> JavaResult<Obj> {
-        self.handle(object).ok_or_else(|| self.throw_implicit(Implicit::NullPointer))
     }
 }

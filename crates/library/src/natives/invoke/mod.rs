@@ -18,9 +18,9 @@ mod members;
 pub(crate) use linkage::{link_call_site, link_polymorphic_call, resolve_constant};
 pub(crate) use members::MEMBER_NAME_FIELDS;
 
-use crate::natives::table::ClassNatives;
+use super::table::ClassNatives;
 
-pub(crate) const FILES: &[&[ClassNatives]] = &[glue::NATIVES, members::NATIVES];
+pub(super) const FILES: &[&[ClassNatives]] = &[glue::NATIVES, members::NATIVES];
 
 const MEMBER_NAME: &str = "java/lang/invoke/MemberName";
 const METHOD_HANDLE: &str = "java/lang/invoke/MethodHandle";

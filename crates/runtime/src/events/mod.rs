@@ -1,10 +1,15 @@
 //! What the VM tells whoever is watching. Logs, statistics, dumps and reports are all made from these.
 
+mod compilation;
+
 use std::cell::RefCell;
 
 use cortado_heap::Report;
 
-use crate::jit::{Compilation, Deoptimization, Failure, Invalidation, Task};
+pub use compilation::{
+    Compilation, Deoptimization, DeoptimizationCause, Failure, Inspection, Invalidation, Step, Task,
+};
+
 use crate::{ClassRef, Vm};
 
 #[derive(Clone, Copy)]

@@ -3,62 +3,9 @@
 use cortado_classfile::Kind;
 use cortado_heap::Ref;
 
-use super::Word;
-use crate::exceptions::Implicit;
-use crate::{ClassRef, JavaResult, Obj, Vm};
-
-/// A Java value with its kind. Booleans, bytes, chars and shorts are ints.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Value {
-    Void,
-    Int(i32),
-    Long(i64),
-    Float(f32),
-    Double(f64),
-    Object(Option<Obj>),
-}
-
-impl Value {
-    pub(crate) fn from_word(vm: &Vm, kind: Option<Kind>, word: u64) -> Self {
-        match kind {
-            None => Value::Void,
-            Some(Kind::Int) => Value::Int(Word::from_word(word)),
-            Some(Kind::Long) => Value::Long(Word::from_word(word)),
-            Some(Kind::Float) => Value::Float(Word::from_word(word)),
-            Some(Kind::Double) => Value::Double(Word::from_word(word)),
-            Some(Kind::Reference) => Value::Object(vm.handle(Word::from_word(word))),
-        }
-    }
-
-    /// # Panics
-    /// If a `T` is of another kind.
-    pub fn to<T: FromJava>(&self, vm: &Vm) -> JavaResult<T> {
-        assert!(T::KIND.is_none() || T::KIND == self.kind(), "{self:?} is of another kind");
-        T::from_java(vm, Held::hold(vm, self.word()))
-    }
-
-    pub(crate) fn word(&self) -> u64 {
-        match *self {
-            Value::Void | Value::Object(None) => 0,
-            Value::Int(value) => Word::to_word(value),
-            Value::Long(value) => Word::to_word(value),
-            Value::Float(value) => Word::to_word(value),
-            Value::Double(value) => Word::to_word(value),
-            Value::Object(Some(ref object)) => Word::to_word(object.raw()),
-        }
-    }
-
-    pub fn kind(&self) -> Option<Kind> {
-        match self {
-            Value::Void => None,
-            Value::Int(_) => Some(Kind::Int),
-            Value::Long(_) => Some(Kind::Long),
-            Value::Float(_) => Some(Kind::Float),
-            Value::Double(_) => Some(Kind::Double),
-            Value::Object(_) => Some(Kind::Reference),
-        }
-    }
-}
+use crate::classes::Implicit;
+use crate::values::Word;
+use crate::{ClassRef, JavaResult, Obj, Value, Vm};
 
 /// A Java value that stays right when objects move: a number, `Option<Obj>`, `Option<ClassRef>` or [`Unused`].
 pub trait Held {
@@ -88,6 +35,18 @@ pub trait ToJava {
     #[doc(hidden)]
     fn to_result(&self, vm: &Vm) -> JavaResult<Returned> {
         Ok(Returned(self.to_value(vm)?.word()))
+    }
+}
+
+/// The arguments of a call from Rust, the receiver first.
+pub type Arguments<'a> = &'a [&'a dyn ToJava];
+
+impl Value {
+    /// # Panics
+    /// If a `T` is of another kind.
+    pub fn to<T: FromJava>(&self, vm: &Vm) -> JavaResult<T> {
+        assert!(T::KIND.is_none() || T::KIND == self.kind(), "{self:?} is of another kind");
+        T::from_java(vm, Held::hold(vm, self.word()))
     }
 }
 

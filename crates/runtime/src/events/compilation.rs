@@ -1,17 +1,34 @@
-//! What the JIT tells listeners. See [`Event`](crate::Event).
+//! What the JIT tells listeners.
 
 use std::fmt;
 use std::ops::Range;
 use std::rc::Rc;
 use std::time::Duration;
 
+use cortado_classfile::Bci;
 use cortado_codegen::{CompileError, Dumps};
-use cortado_ir::{Graph, MethodId, TrapReason};
+use cortado_ir::{Graph, TrapReason};
 use cortado_optimizer::Bailout;
 
-use super::queue::Task;
-use crate::exceptions::Frame;
-use crate::{ClassRef, FieldRef, MethodRef};
+use crate::classes::Frame;
+use crate::{ClassRef, FieldRef, MethodRef, Tier};
+
+/// What is compiled.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Task {
+    pub method: MethodRef,
+    pub tier: Tier,
+    /// The loop header at which the interpreter enters the code, if it is for on-stack replacement.
+    pub osr_bci: Option<Bci>,
+}
+
+impl fmt::Display for Task {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} ({}", self.method, self.tier)?;
+        self.osr_bci.iter().try_for_each(|bci| write!(f, ", loop at {bci}"))?;
+        f.write_str(")")
+    }
+}
 
 #[derive(Clone)]
 pub struct Compilation {
@@ -28,13 +45,6 @@ pub struct Inspection {
     pub graph: Graph,
     pub dumps: Option<Dumps>,
     pub steps: Vec<Step>,
-}
-
-impl Inspection {
-    /// The method that an id in the graph stands for.
-    pub fn method(&self, id: MethodId) -> MethodRef {
-        super::keys::method_of(self.graph.symbols[id].key)
-    }
 }
 
 /// The graph after one step of the optimizer.
