@@ -2,6 +2,8 @@
 //!
 //! With `--programs N` or `--mutants N` it is a command. Otherwise it is a few quick tests.
 
+#[path = "../verifier/ancestry.rs"]
+mod ancestry;
 mod campaign;
 mod difference;
 mod generate;

@@ -14,6 +14,7 @@ use cortado_classfile::{ClassFile, Opcode, inline_subroutines};
 use cortado_library::embedded;
 use fastrand::Rng;
 
+use crate::ancestry::ancestry;
 use crate::difference::Result;
 use crate::generate;
 use crate::mode::{self, INTERPRETER, Mode};
@@ -120,16 +121,11 @@ fn mutant(seed: u64, tally: &mut Tally) -> Vec<ClassFile> {
 }
 
 fn accepted(bytes: Vec<u8>, others: &[ClassFile]) -> Option<ClassFile> {
-    static LIBRARY: LazyLock<Vec<ClassFile>> = LazyLock::new(|| {
-        embedded::class_names().filter_map(|name| ClassFile::parse(embedded::class_bytes(name)?).ok()).collect()
-    });
+    static LIBRARY: LazyLock<Vec<ClassFile>> = LazyLock::new(|| embedded::classes().collect());
     let class = ClassFile::parse(bytes.clone()).ok().filter(|class| check_format(class).is_ok())?;
     let class = inline_subroutines(class).ok()?;
     let find = |name: &str| [&class].into_iter().chain(others).chain(&*LIBRARY).find(|class| class.name() == name);
-    // The damage may have made a class its own ancestor.
-    let mut ancestry =
-        |name: &str| Some(std::iter::successors(Some(find(name)?), |it| find(it.super_name()?)).take(16).collect());
-    verify(&class, &mut ancestry).ok()?;
+    verify(&class, &mut |name| ancestry(name, find)).ok()?;
     ClassFile::parse(bytes).ok()
 }
 

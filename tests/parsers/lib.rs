@@ -1,5 +1,7 @@
 //! Joins the targets to libFuzzer. `docs/fuzzing.md` says how to run them.
 
+#[path = "../verifier/ancestry.rs"]
+mod ancestry;
 #[path = "../verifier/cases.rs"]
 mod cases;
 mod targets;

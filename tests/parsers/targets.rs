@@ -11,6 +11,8 @@ use cortado_classfile::verify::{check_format, verify};
 use cortado_classfile::{ClassFile, inline_subroutines, jasmin, null_pointer_message};
 use cortado_sources::{Jar, Manifest};
 
+use crate::ancestry::ancestry;
+
 pub struct Target {
     pub name: &'static str,
     /// Says whether the input was accepted.
@@ -50,9 +52,7 @@ fn examine_class(class: ClassFile) -> bool {
     let is_well_formed = check_format(&class).is_ok();
     let Ok(class) = inline_subroutines(class) else { return false };
     let find = |name: &str| [&class].into_iter().chain(&*LIBRARY).find(|it| it.name() == name).or(LIBRARY.last());
-    let mut ancestry =
-        |name: &str| Some(std::iter::successors(find(name), |it| find(it.super_name()?)).take(4).collect());
-    let is_verified = is_well_formed && verify(&class, &mut ancestry).is_ok();
+    let is_verified = is_well_formed && verify(&class, &mut |name| ancestry(name, find)).is_ok();
     for code in class.methods().filter_map(|method| method.code()) {
         let flow = match ControlFlow::new(&code) {
             Ok(flow) => flow,

@@ -8,6 +8,7 @@ use cortado_classfile::verify::{check_format, verify};
 use cortado_classfile::{ClassFile, jasmin};
 use cortado_library::sources::Jdk;
 
+use crate::ancestry::ancestry;
 use crate::plan::{Outcome, Plan, is_exhaustive};
 use crate::support::{jdks, process};
 
@@ -34,11 +35,6 @@ fn base_classes(jdk: &Jdk) -> Result<Vec<String>, String> {
 
 fn read(jdk: &Jdk, name: &str) -> ClassFile {
     ClassFile::parse(jdk.image().class(name).expect(name).bytes).expect(name)
-}
-
-/// A class and its superclasses.
-pub fn ancestry<'a>(name: &str, find: impl Fn(&str) -> Option<&'a ClassFile>) -> Option<Vec<&'a ClassFile>> {
-    Some(std::iter::successors(Some(find(name)?), |class| find(class.super_name()?)).collect())
 }
 
 fn every_class_verifies(jdk: &Jdk) -> Outcome {

@@ -1,5 +1,7 @@
 //! Tests of the whole product, with `java` as the oracle. `docs/testing.md` says how to add one and how to run a few.
 
+#[path = "../verifier/ancestry.rs"]
+mod ancestry;
 mod applications;
 #[path = "../verifier/cases.rs"]
 mod cases;
@@ -10,6 +12,7 @@ mod deoptimization;
 mod documents;
 mod embedding;
 mod exhaustion;
+mod layers;
 mod oracle;
 mod parsers;
 mod plan;
@@ -25,6 +28,7 @@ fn main() -> ExitCode {
     unsafe { support::isolate_environment() };
     let mut plan = plan::Plan::default();
     command_line::add_to(&mut plan);
+    layers::add_to(&mut plan);
     class_files::add_to(&mut plan);
     verifier::add_to(&mut plan);
     parsers::add_to(&mut plan);

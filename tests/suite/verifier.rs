@@ -5,8 +5,8 @@ use cortado_classfile::{ClassFile, inline_subroutines, jasmin};
 use cortado_library::embedded;
 use cortado_library::sources::Jdk;
 
+use crate::ancestry::ancestry;
 use crate::cases::{self, Case};
-use crate::class_files::ancestry;
 use crate::plan::{Outcome, Plan, add_functions};
 use crate::support::{jdks, process, project};
 
@@ -35,12 +35,8 @@ fn judge(class: &ClassFile, library: &[ClassFile]) -> Result<(), (&'static str, 
     verify(&class, &mut |name| ancestry(name, find)).map_err(|error| (error.java_class(), error.to_string()))
 }
 
-fn library() -> Vec<ClassFile> {
-    embedded::class_names().filter_map(|name| ClassFile::parse(embedded::class_bytes(name)?).ok()).collect()
-}
-
 fn each_case_gets_its_verdict() -> Outcome {
-    let mut library = library();
+    let mut library = Vec::from_iter(embedded::classes());
     for class in &library {
         judge(class, &library).map_err(|(_, message)| message)?;
     }
@@ -55,7 +51,8 @@ fn each_case_gets_its_verdict() -> Outcome {
 
 fn a_rejection_says_what_and_where() -> Outcome {
     let source = ".class Main\n.method static f()V\nldc \"text\"\nathrow\n.end method";
-    let (_, message) = judge(&jasmin::assemble("Main.j", source)?[0], &library()).unwrap_err();
+    let (_, message) =
+        judge(&jasmin::assemble("Main.j", source)?[0], &Vec::from_iter(embedded::classes())).unwrap_err();
     let place = "Main.f()V (Main.j:4), bytecode 2: athrow";
     assert_eq!(message, format!("expected java.lang.Throwable on the stack, found java.lang.String\n  at {place}"));
     Ok(())

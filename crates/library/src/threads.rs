@@ -10,8 +10,6 @@ use crate::state::LibraryState;
 
 const NORMAL_PRIORITY: i32 = 5;
 const HIGHEST_PRIORITY: i32 = 10;
-/// The size that a `Thread` asks for is only a hint, and a stack that cannot be mapped would stop the VM.
-const LARGEST_STACK: usize = 1 << 30;
 
 /// The values of `threadStatus`, which are sets of JVMTI's bits.
 #[derive(Clone, Copy)]
@@ -153,7 +151,7 @@ pub(crate) fn start(vm: &Vm, object: Obj) -> JavaResult<()> {
     let (threads, fields) = (vm.part::<Threads>(), holder(vm, &object)?);
     let is_daemon = is_daemon(vm, &object)?;
     let stack_size = usize::try_from(vm.get::<i64>(&fields, "stackSize")?).ok().filter(|&size| size > 0);
-    let stack_size = stack_size.map(|size| size.min(LARGEST_STACK));
+    let starts_asleep = only_serves_references(vm, &object)?;
     let own = object.clone();
     let thread = vm.new_thread(stack_size, move |vm| {
         if let Err(thrown) = vm.call_virtual::<()>(&own, "run", "()V", &[]) {
@@ -166,11 +164,14 @@ pub(crate) fn start(vm: &Vm, object: Obj) -> JavaResult<()> {
             threads.closer.borrow().iter().for_each(|closer| vm.wake(closer));
         }
     });
+    if !starts_asleep {
+        vm.provide_stacks(&thread)?;
+    }
     vm.set_thread_object(&thread, object.clone());
     vm.set(&object, "eetop", thread.id() as i64)?;
     threads.non_daemons.set(threads.non_daemons.get() + usize::from(!is_daemon));
     threads.counts.add_one();
-    if only_serves_references(vm, &object)? {
+    if starts_asleep {
         threads.awaiting_references.borrow_mut().push(thread);
     } else {
         threads.any_started.set(true);

@@ -62,10 +62,12 @@ impl Vm {
     #[inline]
     fn run_native(&self, native: NativeBody, method: MethodRef, arguments: &[u64]) -> JavaResult<u64> {
         self.with_activation(&NativeFrame(method), || {
-            if method.is_synchronized() {
-                return self.run_synchronized_native(native, method, arguments);
-            }
-            native.call(self, method, arguments)
+            self.check_mapped_files()?;
+            let result = match method.is_synchronized() {
+                true => self.run_synchronized_native(native, method, arguments)?,
+                false => native.call(self, method, arguments)?,
+            };
+            self.check_mapped_files().map(|()| result)
         })
     }
 

@@ -7,13 +7,21 @@ use cortado_library::sources::Jdk;
 
 use super::{Desk, assert_mentions};
 use crate::plan::{Outcome, Plan, add_functions};
-use crate::support::jdks;
+use crate::support::{jdks, process};
 
 const MODULE_CHECKS: &str = "%/tests/conformance/library/ModulesOnDemand.java";
 
 pub fn add_to(plan: &mut Plan) {
     add_functions!(plan.add: a_class_outside_the_embedded_library_asks_for_a_jdk);
-    add_functions!(plan.add_with_jdk: an_interrupt_runs_the_shutdown_hooks, a_native_library_is_refused);
+    add_functions!(plan.add_with_jdk:
+        an_interrupt_runs_the_shutdown_hooks,
+        a_native_library_is_refused,
+        more_threads_wait_than_a_process_has_mappings,
+        a_thread_with_no_room_for_its_stack_is_an_error,
+        a_jar_may_be_emptied_under_a_program,
+        a_program_may_open_as_many_files_as_the_hard_limit_allows,
+        a_compiled_loop_over_a_file_cut_short_ends,
+    );
     for jdk in jdks::installed() {
         let name = |test| format!("command_line::library::{test}_on_{}", jdk.version());
         plan.add(name("late_modules_match_eager_ones"), || late_modules_match_eager_ones(jdk));
@@ -86,5 +94,101 @@ fn an_interrupt_runs_the_shutdown_hooks(jdk: &'static Jdk) -> Outcome {
 fn a_native_library_is_refused(jdk: &'static Jdk) -> Outcome {
     let source = r#"public class Jni { public static void main(String[] args) { System.loadLibrary("mine"); } }"#;
     Desk::with_jdk(jdk).write("Jni.java", source).refuses("Jni.java", 1, &["UnsatisfiedLinkError", "mine", "JNI"]);
+    Ok(())
+}
+
+fn more_threads_wait_than_a_process_has_mappings(jdk: &'static Jdk) -> Outcome {
+    let source = r#"import java.util.concurrent.CountDownLatch;
+    public class Crowd {
+        public static void main(String[] args) throws Exception {
+            CountDownLatch started = new CountDownLatch(40_000), ended = new CountDownLatch(40_000);
+            for (int i = 0; i < 40_000; i++) {
+                new Thread(() -> {
+                    started.countDown();
+                    try { started.await(); } catch (InterruptedException e) { return; }
+                    ended.countDown();
+                }).start();
+            }
+            ended.await();
+            System.out.println("all ended");
+        }
+    }"#;
+    assert_eq!(Desk::with_jdk(jdk).write("Crowd.java", source).output("Crowd.java"), "all ended\n");
+    Ok(())
+}
+
+/// Runs `Main.java` under a limit, given as `ulimit` takes it. `javac` is spared that.
+fn output_under_limit(jdk: &'static Jdk, limit: &str, source: &str) -> Result<String, String> {
+    let desk = Desk::with_jdk(jdk);
+    desk.write("Main.java", source).tool("javac", "Main.java");
+    let (cortado, mut shell) = (desk.cortado("-Xmx64m Main"), Command::new("sh"));
+    shell.args(["-c", &format!(r#"ulimit {limit} && exec "$@""#), "sh"]).arg(cortado.get_program());
+    shell.args(cortado.get_args()).current_dir(desk.path(""));
+    Ok(process::run(&mut shell)?.stdout)
+}
+
+fn a_thread_with_no_room_for_its_stack_is_an_error(jdk: &'static Jdk) -> Outcome {
+    let source = r#"public class Main {
+        public static void main(String[] args) {
+            try {
+                new Thread(null, () -> System.out.println("large"), "large", 1L << 30).start();
+            } catch (OutOfMemoryError e) {
+                new Thread(() -> System.out.println(e.getMessage())).start();
+            }
+        }
+    }"#;
+    assert_mentions(&output_under_limit(jdk, "-v 3000000", source)?, &["unable to create native thread"]);
+    Ok(())
+}
+
+fn a_program_may_open_as_many_files_as_the_hard_limit_allows(jdk: &'static Jdk) -> Outcome {
+    let source = r#"public class Main {
+        public static void main(String[] args) throws Exception {
+            var open = new java.util.ArrayList<Object>();
+            while (open.size() < 200) open.add(new java.io.FileInputStream("Main.java"));
+            System.out.println(open.size());
+        }
+    }"#;
+    assert_eq!(output_under_limit(jdk, "-S -n 64", source)?, "200\n");
+    Ok(())
+}
+
+fn a_jar_may_be_emptied_under_a_program(jdk: &'static Jdk) -> Outcome {
+    let source = r#"public class Main {
+        static class Late {}
+        static String untouched() { return "still here"; }
+        public static void main(String[] args) throws Exception {
+            new java.io.FileOutputStream("app.jar").close();
+            System.out.println(untouched());
+            try { new Late(); } catch (NoClassDefFoundError e) { System.out.println("gone"); }
+        }
+    }"#;
+    let desk = Desk::with_jdk(jdk);
+    desk.write("Main.java", source).tool("javac", "-d classes Main.java");
+    desk.tool("jar", "--create --no-compress --file app.jar -C classes .");
+    assert_eq!(desk.output("-cp app.jar Main"), "still here\ngone\n");
+    Ok(())
+}
+
+/// It calls no native, so only a poll can throw.
+fn a_compiled_loop_over_a_file_cut_short_ends(jdk: &'static Jdk) -> Outcome {
+    let source = r#"import java.nio.*; import java.nio.channels.FileChannel;
+    public class Main {
+        static int find(ByteBuffer buffer, int at) {
+            while (buffer.get(at) == 0) at |= 1;
+            return at;
+        }
+        public static void main(String[] args) throws Exception {
+            FileChannel channel = new java.io.RandomAccessFile("data", "rw").getChannel();
+            ByteBuffer buffer = channel.map(FileChannel.MapMode.READ_WRITE, 0, 1 << 16).put(1, (byte) 1);
+            for (int i = 0; i < 50_000; i++) find(buffer, 0);
+            channel.truncate(2);
+            try { find(buffer, 1 << 15); } catch (InternalError e) { System.out.println(find(buffer, 0)); }
+        }
+    }"#;
+    let desk = Desk::with_jdk(jdk);
+    for tier in ["baseline", "optimized"] {
+        assert_eq!(desk.write("Main.java", source).output(&format!("--stress compile --tier {tier} Main.java")), "1\n");
+    }
     Ok(())
 }

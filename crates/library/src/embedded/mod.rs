@@ -4,23 +4,23 @@
 //! both. It has three natives of its own: `Float.toString`, `Double.toString` and `String.getBytes`.
 
 use bytes::Bytes;
+use cortado_classfile::ClassFile;
 
 /// Each class's internal name and class file.
 const CLASSES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/embedded.rs"));
 
-/// The internal name of every class in the embedded library.
-pub fn class_names() -> impl Iterator<Item = &'static str> {
-    CLASSES.iter().map(|&(name, _)| name)
+/// Every class of the embedded library.
+pub fn classes() -> impl Iterator<Item = ClassFile> {
+    CLASSES.iter().map(|&(_, bytes)| ClassFile::parse(Bytes::from_static(bytes)).expect("the assembler wrote it"))
 }
 
 /// The class file of the class with this internal name, if the embedded library has one.
-pub fn class_bytes(name: &str) -> Option<Bytes> {
+pub(crate) fn class_bytes(name: &str) -> Option<Bytes> {
     CLASSES.iter().find(|&&(other, _)| other == name).map(|&(_, bytes)| Bytes::from_static(bytes))
 }
 
 #[cfg(test)]
 mod tests {
-    use cortado_classfile::ClassFile;
     use cortado_classfile::read::Tag;
 
     use super::*;
@@ -38,7 +38,7 @@ mod tests {
 
     #[test]
     fn every_member_that_the_library_uses_is_in_it() {
-        for user in class_names().map(class) {
+        for user in classes() {
             let pool = user.pool();
             for index in 1..pool.count() {
                 let member = match pool.tag(index) {

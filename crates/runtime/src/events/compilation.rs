@@ -104,7 +104,7 @@ pub struct Deoptimization {
 pub enum DeoptimizationCause {
     Trap(TrapReason),
     Invalidated(Invalidation),
-    /// An allocation or an unlock is about to throw, which only the interpreter knows how to do.
+    /// An allocation, an unlock or a poll is about to throw, which only the interpreter knows how to do.
     Throwing,
     /// Baseline code makes way for an optimized loop.
     Promoted,
@@ -128,7 +128,7 @@ impl fmt::Display for DeoptimizationCause {
         match self {
             Self::Trap(reason) => f.write_str(reason.description()),
             Self::Invalidated(cause) => cause.fmt(f),
-            Self::Throwing => f.write_str("an allocation or an unlock failed"),
+            Self::Throwing => f.write_str("an allocation, an unlock or a mapped file failed"),
             Self::Promoted => f.write_str("an optimized loop was ready"),
             Self::Stress => f.write_str("--stress made a guard fail"),
         }

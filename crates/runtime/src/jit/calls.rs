@@ -117,7 +117,11 @@ impl Vm {
             }
         }
         if let Some(leaf) = self.leaf_of(callee) {
-            return Ok(leaf(self, callee, &words));
+            let result = leaf(self, callee, &words);
+            if self.has_faulted() {
+                self.with_compiled(frames, || self.check_mapped_files())?;
+            }
+            return Ok(result);
         }
         self.with_compiled(frames, || self.run_method(callee, &words))
     }

@@ -50,10 +50,21 @@ impl Vm {
                     Err(_) => return give_up(DeoptimizationCause::Throwing),
                 }
             }
-            SiteKind::Poll if at_entry() && stop.frames().count() == 1 && self.machine_stack_exhausted() => {
-                return self.unwind_callers(stop, self.with_compiled(frames, || self.stack_overflow()));
+            SiteKind::Poll if at_entry() && stop.frames().count() == 1 => {
+                let poll =
+                    || self.check_stack().inspect(|()| self.safepoint()).and_then(|()| self.check_mapped_files());
+                if let Err(thrown) = self.with_compiled(frames, poll) {
+                    return self.unwind_callers(stop, thrown);
+                }
             }
-            SiteKind::Poll => self.with_compiled(frames, || self.safepoint()),
+            SiteKind::Poll => {
+                self.with_compiled(frames, || self.safepoint());
+                if !at_entry()
+                    && let Err(thrown) = self.with_compiled(frames, || self.check_mapped_files())
+                {
+                    return self.deoptimize(frames, stop, DeoptimizationCause::Throwing, Then::Throw(thrown));
+                }
+            }
             SiteKind::Heat => {
                 let header = stop.frames().next().filter(|_| !at_entry()).map(|frame| frame.bci);
                 if self.with_compiled(frames, || self.sample_baseline(stop.code.task.method, header)) {

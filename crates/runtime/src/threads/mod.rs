@@ -2,9 +2,11 @@
 
 mod activations;
 mod lock_stack;
+mod mapped_files;
 mod monitors;
 mod remote;
 mod scheduler;
+mod stack_memory;
 mod stacks;
 mod thread;
 mod usage;

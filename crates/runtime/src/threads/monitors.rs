@@ -110,7 +110,7 @@ impl Vm {
         }
         let monitor = self.monitor(object);
         monitor.waiters.borrow_mut().push_back(thread.clone());
-        let place = || monitor.waiters.borrow().iter().position(|waiter| Rc::ptr_eq(waiter, &thread));
+        let place = || monitor.waiters.borrow().iter().rposition(|waiter| Rc::ptr_eq(waiter, &thread));
         while place().is_some() && !interrupted() && deadline.is_none_or(|deadline| Instant::now() < deadline) {
             self.suspend(deadline);
         }

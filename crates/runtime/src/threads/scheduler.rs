@@ -10,9 +10,13 @@ use std::time::Instant;
 use corosensei::{Coroutine, CoroutineResult, Yielder};
 use cortado_codegen::abi::Context;
 
+use super::stack_memory::Blocks;
 use super::thread::State;
 use super::{Thread, ThreadRef};
-use crate::{Obj, Vm};
+use crate::{JavaResult, Obj, Vm};
+
+/// Each takes at least three pages, with its page table.
+const MOST_THREADS: usize = 250_000;
 
 /// Why a VM stopped running Java code for good.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -32,6 +36,7 @@ pub(crate) struct Scheduler {
     /// The running thread, which `threads` keeps alive.
     running: Cell<Option<std::ptr::NonNull<Thread>>>,
     last_id: Cell<u64>,
+    blocks: RefCell<Blocks>,
     /// The totals when a thread was last charged, once metering has begun.
     pub(super) metered: Cell<Option<super::Usage>>,
     blocking_calls: Cell<usize>,
@@ -72,6 +77,17 @@ impl Vm {
         let thread = Rc::new(Thread::new(id, stack_size.unwrap_or(self.options.stack_size), Box::new(body)));
         self.scheduler.threads.borrow_mut().insert(id, thread.clone());
         thread
+    }
+
+    /// Gives a new thread its stacks now, while a failure can still be an `OutOfMemoryError`. That ends the thread.
+    pub fn provide_stacks(&self, thread: &Thread) -> JavaResult<()> {
+        let problem = match self.scheduler.threads.borrow().len() {
+            ..=MOST_THREADS => self.start_if_new(thread).err().map(|error| error.to_string()),
+            _ => Some(format!("the limit is {MOST_THREADS} threads")),
+        };
+        let Some(problem) = problem else { return Ok(()) };
+        self.retire(thread);
+        Err(self.throw("java/lang/OutOfMemoryError", format!("unable to create native thread: {problem}")))
     }
 
     /// The running thread.
@@ -275,7 +291,8 @@ impl Vm {
     fn start_if_new(&self, thread: &Thread) -> std::io::Result<()> {
         let Some(body) = thread.body.take() else { return Ok(()) };
         let vm = std::ptr::from_ref(self);
-        let coroutine = Coroutine::with_stack(thread.stacks.map()?, move |yielder: &Yielder<(), ()>, ()| {
+        let block = thread.stacks.place(&mut self.scheduler.blocks.borrow_mut())?;
+        let coroutine = Coroutine::with_stack(block, move |yielder: &Yielder<(), ()>, ()| {
             // SAFETY: only `Vm::run` resumes this coroutine, and a VM never moves.
             let vm = unsafe { &*vm };
             vm.thread().yielder.set(yielder);
@@ -288,8 +305,9 @@ impl Vm {
     fn retire(&self, thread: &Thread) {
         thread.state.set(State::Finished);
         thread.activations.forget();
-        thread.coroutine.take();
-        thread.stacks.unmap();
+        if let Some(coroutine) = thread.coroutine.take() {
+            self.scheduler.blocks.borrow_mut().give_back(coroutine.into_stack());
+        }
         self.scheduler.threads.borrow_mut().remove(&thread.id());
     }
 

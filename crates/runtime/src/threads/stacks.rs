@@ -3,14 +3,14 @@
 //! Rust and compiled Java code run on the machine stack. Interpreted frames are on a stack of slots, so that one
 //! interpreted method calls another with no Rust frame.
 
-use std::cell::{Cell, RefCell};
+use std::cell::Cell;
 use std::io;
 use std::sync::atomic::Ordering;
 
-use corosensei::stack::{DefaultStack, Stack};
+use corosensei::stack::Stack;
 use cortado_codegen::abi::Context;
-use memmap2::MmapMut;
 
+use super::stack_memory::{Block, Blocks};
 use crate::Vm;
 
 /// Room past the limits, for the Rust code that notices an overflow and for rebuilding deoptimised frames.
@@ -20,10 +20,10 @@ const OVERFLOW_ALLOWANCE: usize = 512 << 10;
 /// A change of tier puts Rust frames on the machine stack, so it is larger than `-Xss` says.
 const MACHINE_STACK_FACTOR: usize = 4;
 const SMALLEST_STACK: usize = 128 << 10;
+const LARGEST_STACK: usize = 1 << 30;
 
 pub(crate) struct Stacks {
     size: usize,
-    slots: RefCell<Option<MmapMut>>,
     /// The first slot above the suspended interpreted frames.
     pub free_slots: Cell<*mut u64>,
     slots_limit: Cell<usize>,
@@ -34,8 +34,7 @@ pub(crate) struct Stacks {
 impl Stacks {
     pub(super) fn new(size: usize) -> Self {
         Self {
-            size: size.max(SMALLEST_STACK),
-            slots: RefCell::new(None),
+            size: size.clamp(SMALLEST_STACK, LARGEST_STACK),
             free_slots: Cell::new(std::ptr::null_mut()),
             slots_limit: Cell::new(0),
             machine_limit: Cell::new(0),
@@ -43,19 +42,16 @@ impl Stacks {
         }
     }
 
-    /// Maps both stacks, and returns the machine stack for the thread's coroutine to own.
-    pub(super) fn map(&self) -> io::Result<DefaultStack> {
-        let machine = DefaultStack::new(self.size * MACHINE_STACK_FACTOR + RESERVE)?;
-        let mut slots = MmapMut::map_anon(self.size + RESERVE)?;
-        self.machine_limit.set(machine.limit().get() + RESERVE);
-        self.free_slots.set(slots.as_mut_ptr().cast());
-        self.slots_limit.set(slots.as_ptr().addr() + self.size);
-        self.slots.replace(Some(slots));
-        Ok(machine)
-    }
-
-    pub(super) fn unmap(&self) {
-        self.slots.take();
+    /// Lays both stacks out in a block, for the thread's coroutine to own.
+    pub(super) fn place(&self, blocks: &mut Blocks) -> io::Result<Block> {
+        // With few sizes, a spare block is likely to fit.
+        let room = self.size.next_power_of_two();
+        let block = blocks.take(room * MACHINE_STACK_FACTOR + RESERVE, room + RESERVE)?;
+        let middle = block.base().get();
+        self.machine_limit.set(middle - self.size * MACHINE_STACK_FACTOR);
+        self.free_slots.set(std::ptr::with_exposed_provenance_mut(middle));
+        self.slots_limit.set(middle + self.size);
+        Ok(block)
     }
 
     /// Whether slots up to `end` exist at all, reserve included.

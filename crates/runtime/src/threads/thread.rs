@@ -10,6 +10,7 @@ use cortado_heap::Ref;
 
 use super::activations::Activations;
 use super::lock_stack::LockStack;
+use super::stack_memory::Block;
 use super::stacks::Stacks;
 use crate::{LoaderRef, Obj, Vm};
 
@@ -32,12 +33,14 @@ pub struct Thread {
     object: RefCell<Option<Obj>>,
     library_state: OnceCell<Box<dyn Any>>,
     pub(super) state: Cell<State>,
-    /// What the thread will run. Its stacks are mapped only when it first gets a turn.
+    /// What the thread will run. It may have no stacks until its first turn.
     pub(super) body: Cell<Option<Body>>,
-    pub(super) coroutine: RefCell<Option<Coroutine<(), (), ()>>>,
+    pub(super) coroutine: RefCell<Option<Coroutine<(), (), (), Block>>>,
     pub(super) yielder: Cell<*const Yielder<(), ()>>,
     pub(super) locks: LockStack,
     pub(super) usage: Cell<super::Usage>,
+    /// Whether it has touched a part of a mapped file that is not there, and has yet to be told.
+    pub(super) has_faulted: Cell<bool>,
     pub(crate) stacks: Stacks,
     pub(crate) activations: Activations,
     pub(crate) exceptions_being_built: Cell<u32>,
@@ -57,6 +60,7 @@ impl Thread {
             yielder: Cell::new(std::ptr::null()),
             locks: LockStack::default(),
             usage: Cell::default(),
+            has_faulted: Cell::new(false),
             stacks: Stacks::new(stack_size),
             activations: Activations::default(),
             exceptions_being_built: Cell::new(0),

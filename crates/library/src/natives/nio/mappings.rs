@@ -43,6 +43,8 @@ fn map(vm: &Vm, Descriptor(fd): Descriptor, mode: i32, offset: i64, length: i64,
     // SAFETY: a mapping at an address of the kernel's choice disturbs nothing.
     let start = unsafe { libc::mmap(std::ptr::null_mut(), length as usize, protection, sharing, fd.0, offset) };
     if start != libc::MAP_FAILED {
+        // SAFETY: it is a whole mapping, for the class library alone, and `unmap` ends it.
+        unsafe { vm.guard_mapped_file(start.expose_provenance(), length as usize) };
         return Ok(start.expose_provenance() as i64);
     }
     match io::Error::last_os_error().errno() {
@@ -53,6 +55,7 @@ fn map(vm: &Vm, Descriptor(fd): Descriptor, mode: i32, offset: i64, length: i64,
 }
 
 fn unmap(vm: &Vm, start: Address, length: i64) -> JavaResult<i32> {
+    vm.forget_mapped_file(start.pointer::<u8>().addr());
     // SAFETY: the class library made this mapping, and has finished with it.
     libc_result(unsafe { libc::munmap(start.pointer(), length as usize) }).or_io(vm)
 }

@@ -120,7 +120,11 @@ fn route_call(at: Cursor, vm: &Vm, method: MethodRef) -> Cursor {
     let named: [u64; NAMED_ARGUMENTS] = std::array::from_fn(|word| at.get(1 + word));
     let arguments = named.get(..words).unwrap_or_else(|| at.registers(at.op().r[1], words));
     if let Some(leaf) = leaf {
-        return at.finish_call(method, leaf(vm, method, arguments));
+        let result = leaf(vm, method, arguments);
+        if vm.has_faulted() {
+            return at.attempt(vm, Stage::Calling, || vm.check_mapped_files().map(|()| at));
+        }
+        return at.finish_call(method, result);
     }
     at.attempt(vm, Stage::Calling, || match vm.run_unless_interpreted(method, arguments)? {
         Call::Interpret(body) => at.push_checked(vm, body, arguments),
