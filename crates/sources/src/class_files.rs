@@ -1,14 +1,14 @@
 //! Class files that are looked into before any VM runs.
 
-use std::fs;
 use std::path::Path;
 
 use cortado_classfile::ClassFile;
 
 use super::error::{Result, SourceError};
+use super::files;
 
 pub fn read_class(path: &Path) -> Result<ClassFile> {
-    let bytes = fs::read(path).map_err(SourceError::reading(path))?;
+    let bytes = files::read_file(path).map_err(SourceError::reading(path))?;
     ClassFile::parse(bytes).map_err(|cause| SourceError::BadClass { path: path.to_owned(), cause })
 }
 

@@ -1,10 +1,10 @@
 //! The places in which a program's own classes are looked for, in order.
 
+use std::env;
 use std::ffi::{OsStr, OsString};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::{env, fs};
 
 use bytes::Bytes;
 use cortado_classfile::ClassFile;
@@ -159,7 +159,7 @@ impl Search {
 
 fn read_if_present(path: &Path) -> Result<Option<Bytes>> {
     use ErrorKind::{InvalidFilename, NotADirectory, NotFound};
-    match fs::read(path) {
+    match files::read_file(path) {
         Ok(bytes) => Ok(Some(bytes.into())),
         Err(error) if matches!(error.kind(), NotFound | NotADirectory | InvalidFilename) => Ok(None),
         Err(error) => Err(SourceError::reading(path)(error)),

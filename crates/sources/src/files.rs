@@ -1,7 +1,26 @@
 //! The ways in which class sources read the file system.
 
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
-use std::{fs, io};
+
+use cortado_classfile::ClassFile;
+
+/// Reads a file that a user has supplied. None may be larger than a class file, and a device may have no end.
+pub fn read_file(path: &Path) -> io::Result<Vec<u8>> {
+    const LIMIT: u64 = ClassFile::MAX_SIZE as u64;
+    let file = File::open(path)?;
+    let mut bytes = Vec::with_capacity(file.metadata()?.len().min(LIMIT) as usize);
+    if file.take(LIMIT + 1).read_to_end(&mut bytes)? as u64 > LIMIT {
+        return Err(io::Error::new(ErrorKind::FileTooLarge, format!("it is larger than {} MiB", LIMIT >> 20)));
+    }
+    Ok(bytes)
+}
+
+/// The same, for UTF-8 text.
+pub fn read_text(path: &Path) -> io::Result<String> {
+    io::read_to_string(&read_file(path)?[..])
+}
 
 /// The files in `folder` with this extension in either case, sorted. None, if the folder cannot be listed.
 pub(crate) fn with_extension(folder: &Path, extension: &str) -> Vec<PathBuf> {

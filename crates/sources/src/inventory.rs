@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
-use std::{fs, io, iter};
+use std::{io, iter};
 
 use cortado_classfile::{ClassFile, FormatError};
 use walkdir::WalkDir;
@@ -108,7 +108,7 @@ fn unreadable(start: &Path, error: walkdir::Error) -> SourceError {
 }
 
 fn read(file: PathBuf) -> Result<Found> {
-    let bytes = fs::read(&file).map_err(SourceError::reading(&file))?;
+    let bytes = files::read_file(&file).map_err(SourceError::reading(&file))?;
     Ok(Found { place: file.display().to_string(), class: ClassFile::parse(bytes) })
 }
 

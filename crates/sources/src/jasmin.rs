@@ -1,6 +1,5 @@
 //! The classes of a Jasmin program: those in its own file, and those in the `.j` files beside it.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use bytes::Bytes;
@@ -12,7 +11,7 @@ use super::files;
 
 /// Every class in a `.j` file.
 pub fn assemble_file(path: &Path) -> Result<Vec<ClassFile>> {
-    let source = fs::read_to_string(path).map_err(SourceError::reading(path))?;
+    let source = files::read_text(path).map_err(SourceError::reading(path))?;
     Ok(jasmin::assemble(&path.to_string_lossy(), &source).map_err(Box::new)?)
 }
 
@@ -57,7 +56,7 @@ impl JasminFolder {
 fn declarations(folder: &Path) -> FxHashMap<String, PathBuf> {
     let mut declared = FxHashMap::default();
     for path in files::with_extension(folder, "j") {
-        let source = fs::read(&path).unwrap_or_default();
+        let source = files::read_file(&path).unwrap_or_default();
         for name in String::from_utf8_lossy(&source).split(['\n', '\r']).filter_map(declared_class) {
             if !declared.contains_key(&name) || path.file_stem() == Path::new(&name).file_name() {
                 declared.insert(name, path.clone());

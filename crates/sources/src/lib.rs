@@ -1,7 +1,7 @@
 //! Where class files come from: the JDK's image, and the program's class path.
 //!
 //! Nothing here knows about a running VM. All of it is on the way to `main`, so a file is opened only when a look-up
-//! reaches it, and is mapped rather than read.
+//! reaches it.
 
 mod class_files;
 mod class_path;
@@ -22,6 +22,7 @@ mod tests;
 pub use class_files::read_class;
 pub use class_path::{ClassPath, PathClass};
 pub use error::SourceError;
+pub use files::{read_file, read_text};
 pub use image::{Image, ImageClass};
 pub use inventory::{Batch, Found, Inventory};
 pub use jar::Jar;

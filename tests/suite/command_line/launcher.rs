@@ -21,7 +21,7 @@ public class Echo {
 }"#;
 
 pub fn add_to(plan: &mut Plan) {
-    add_functions!(plan.add: runs_with_no_jdk, logs_and_counts, a_huge_heap_is_capped);
+    add_functions!(plan.add: runs_with_no_jdk, logs_and_counts, a_huge_heap_is_capped, a_huge_file_is_refused_unread);
     add_functions!(plan.add_with_jdk: programs_are_named_as_java_names_them, an_edited_source_is_compiled_again, a_missing_main_is_named);
     for jdk in jdks::installed().iter().filter(|jdk| jdk.version() >= 25) {
         plan.add(format!("command_line::launcher::instance_main_on_{}", jdk.version()), || instance_main(jdk));
@@ -68,6 +68,19 @@ fn a_huge_heap_is_capped() -> Outcome {
     let run = Desk::new().run("-Xmx64g %/benches/startup/Hello.j");
     assert_eq!((run.stdout.as_str(), run.stderr.lines().count()), ("Hello, world\n", 1));
     assert_mentions(&run.stderr, &["capped"]);
+    Ok(())
+}
+
+fn a_huge_file_is_refused_unread() -> Outcome {
+    let desk = Desk::new();
+    for name in ["Huge.j", "Huge.class", "Huge.java", "arguments"] {
+        fs::File::create(desk.path(name))?.set_len(1 << 40)?;
+    }
+    for line in
+        ["Huge.j", "Huge.class", "Huge.java", "-cp . Huge", "@arguments", "verify Huge.class", "disasm /dev/zero"]
+    {
+        desk.refuses(line, if line.starts_with('@') { 2 } else { 1 }, &["larger than 64 MiB"]);
+    }
     Ok(())
 }
 

@@ -1,13 +1,14 @@
 //! `@file`: arguments kept in a file, in the syntax that `java` gives such files.
 
 use std::ffi::OsString;
-use std::fs;
 use std::path::Path;
+
+use cortado_library::sources::read_text;
 
 use crate::error::{Error, Result};
 
 pub fn read(path: &Path) -> Result<Vec<OsString>> {
-    let text = fs::read_to_string(path).map_err(|cause| Error::ArgumentFile { path: path.to_owned(), cause })?;
+    let text = read_text(path).map_err(|cause| Error::ArgumentFile { path: path.to_owned(), cause })?;
     Ok(split(text.trim_start_matches('\u{feff}')).into_iter().map(OsString::from).collect())
 }
 

@@ -13,10 +13,9 @@ mod settings;
 mod supplied;
 
 use std::ffi::{OsStr, OsString};
-use std::fs;
 use std::path::{Path, PathBuf};
 
-use cortado_library::sources::{Jdk, Program, SourceError, Target, cache_path};
+use cortado_library::sources::{Jdk, Program, SourceError, Target, cache_path, read_file};
 use thiserror::Error;
 
 pub use settings::{Mode, Phase, Settings, TimeUnit};
@@ -60,7 +59,7 @@ pub struct Trial {
 /// The source file of `target`, if that is written for JMH.
 pub fn source_of(target: &Target) -> Option<&Path> {
     let Target::Java(path) = target else { return None };
-    let text = fs::read(path).ok()?;
+    let text = read_file(path).ok()?;
     let text = String::from_utf8_lossy(&text);
     text.lines().any(|line| line.contains("import") && line.contains("org.openjdk.jmh.")).then_some(path)
 }

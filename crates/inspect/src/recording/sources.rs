@@ -1,11 +1,11 @@
 //! The text behind a frame: its source line, and its bytecode.
 
 use std::cell::RefCell;
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use cortado_classfile::{Bci, Decoded, Method, jasmin};
+use cortado_library::sources::read_file;
 use cortado_runtime::ClassRef;
 use cortado_runtime::classes::Frame;
 use rustc_hash::FxHashMap;
@@ -48,7 +48,7 @@ impl Sources {
 
 impl SourceFile {
     fn read(path: PathBuf) -> Option<Self> {
-        let bytes = path.is_file().then(|| fs::read(&path).ok())??;
+        let bytes = path.is_file().then(|| read_file(&path).ok())??;
         let text = String::from_utf8_lossy(&bytes).replace("\r\n", "\n");
         let lines =
             text.trim_start_matches('\u{feff}').split(['\n', '\r']).map(|line| line.replace('\t', "    ")).collect();

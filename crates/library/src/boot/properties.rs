@@ -50,6 +50,9 @@ pub(crate) fn of_vm(vm: &Vm) -> JavaResult<Obj> {
 
 /// `SystemProps$Raw.platformProperties`. The order differs between releases, so the class's own constants give it.
 pub(crate) fn of_platform(vm: &Vm, raw: ClassRef) -> JavaResult<Obj> {
+    if let Err(error) = env::current_dir() {
+        vm.abort(format!("cannot find the current folder: {error}"));
+    }
     let platform = Platform::detect();
     let slots = vm.new_array(vm.array_class(vm.core().string)?, vm.get_static(raw.name, "FIXED_LENGTH")?)?;
     for field in raw.class_file().fields() {

@@ -56,10 +56,6 @@ impl Vm {
         self.heap.borrow_mut().intern(string)
     }
 
-    pub fn string_units(&self, string: &Obj) -> Vec<u16> {
-        self.with_string_parts(string, decode_string)
-    }
-
     /// An unpaired surrogate becomes U+FFFD.
     pub fn string_text(&self, string: &Obj) -> String {
         self.with_string_parts(string, |bytes, coder| match coder {

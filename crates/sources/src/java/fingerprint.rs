@@ -17,7 +17,7 @@ pub(super) fn of_sources(binaries: u64, sources: &[PathBuf]) -> u64 {
     let mut hasher = DefaultHasher::new();
     binaries.hash(&mut hasher);
     for source in sources {
-        (source, fs::read(source).ok()).hash(&mut hasher);
+        (source, files::read_file(source).ok()).hash(&mut hasher);
     }
     for folder in folders(sources) {
         files::with_extension(folder, "java").hash(&mut hasher);

@@ -70,7 +70,7 @@ impl Compilation<'_> {
 
     /// None, if the file has no byte order mark or has been copied before.
     fn copy_unmarked(&self, original: &Path, copies: &Path) -> io::Result<Option<PathBuf>> {
-        let text = fs::read(original).unwrap_or_default();
+        let text = files::read_file(original).unwrap_or_default();
         let Some(text) = text.strip_prefix(BYTE_ORDER_MARK) else { return Ok(None) };
         let folder = files::folder_of(original).canonicalize()?;
         let folder = copies.join(folder.strip_prefix(self.source_root).unwrap_or(Path::new("")));

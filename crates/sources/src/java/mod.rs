@@ -6,7 +6,6 @@ mod javac;
 mod package;
 
 use std::collections::BTreeSet;
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
@@ -29,7 +28,7 @@ pub(super) struct Compiled {
 
 /// Compiles `path` and the sources that it uses, against `libraries`.
 pub(super) fn compile(path: &Path, libraries: &[Arc<Path>], jdk: Option<&Jdk>) -> Result<Compiled> {
-    let text = fs::read(path).map_err(SourceError::reading(path))?;
+    let text = files::read_file(path).map_err(SourceError::reading(path))?;
     let package = package::declared_in(&String::from_utf8_lossy(&text));
     let source_root = files::package_root(path, &package).map_err(SourceError::reading(path))?;
     let source = std::path::absolute(path).map_err(SourceError::reading(path))?;
