@@ -6,7 +6,7 @@ use std::fs;
 use std::path::Path;
 use std::sync::LazyLock;
 
-use cortado_classfile::flow::{ControlFlow, Liveness, TypeFlow};
+use cortado_classfile::flow::{ControlFlow, Liveness, TypeFlow, has_paired_locks};
 use cortado_classfile::verify::{check_format, verify};
 use cortado_classfile::{ClassFile, inline_subroutines, jasmin, null_pointer_message};
 use cortado_sources::{Jar, Manifest};
@@ -62,6 +62,7 @@ fn examine_class(class: ClassFile) -> bool {
         assert!(flow.max_stack() <= code.max_stack && flow.max_locals() <= code.max_locals);
         _ = Liveness::new(&code, &flow);
         let Ok(types) = TypeFlow::new(&code, &flow) else { continue };
+        has_paired_locks(&code, &flow);
         for block in flow.blocks() {
             assert!(types.before(&code, &flow, block.last).is_some());
         }

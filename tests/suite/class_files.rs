@@ -4,6 +4,7 @@ use std::cell::OnceCell;
 use std::collections::HashMap;
 use std::process::Command;
 
+use cortado_classfile::flow::{ControlFlow, has_paired_locks};
 use cortado_classfile::verify::{check_format, verify};
 use cortado_classfile::{ClassFile, jasmin};
 use cortado_library::sources::Jdk;
@@ -43,6 +44,9 @@ fn every_class_verifies(jdk: &Jdk) -> Outcome {
     for class in classes.keys().filter_map(|name| find(name)) {
         check_format(class).map_err(|error| format!("{}: {error}", class.name()))?;
         verify(class, &mut |name| ancestry(name, find))?;
+        for code in class.methods().filter_map(|method| method.code()) {
+            assert!(has_paired_locks(&code, &ControlFlow::new(&code)?), "{}", class.name());
+        }
 
         // The same code must pass with its frames ignored, if it has nothing that an old class cannot.
         let mut bytes = class.bytes().to_vec();

@@ -33,6 +33,8 @@ pub enum Bailout {
     NoBytecode,
     #[error("it uses jsr and ret, which only the interpreter runs")]
     Subroutines,
+    #[error("it may not release exactly the locks that it takes, which only the interpreter checks")]
+    UnpairedLocks,
     #[error("it locks its class, whose java.lang.Class has yet to be made")]
     NoClassLock,
     #[error("its {size} bytes of bytecode are over the limit of {limit}")]

@@ -79,7 +79,7 @@ fn a_huge_file_is_refused_unread() -> Outcome {
     for line in
         ["Huge.j", "Huge.class", "Huge.java", "-cp . Huge", "@arguments", "verify Huge.class", "disasm /dev/zero"]
     {
-        desk.refuses(line, if line.starts_with('@') { 2 } else { 1 }, &["larger than 64 MiB"]);
+        desk.refuses(line, 1, &["larger than 64 MiB"]);
     }
     Ok(())
 }

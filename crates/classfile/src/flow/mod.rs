@@ -6,10 +6,12 @@
 mod blocks;
 mod kinds;
 mod liveness;
+mod locks;
 mod returns;
 mod worklist;
 
 pub use blocks::{Block, ControlFlow};
 pub use kinds::{FrameKinds, TypeFlow, Word};
 pub use liveness::{LiveLocals, Liveness};
+pub use locks::has_paired_locks;
 pub(crate) use worklist::{MAX_WORK, Worklist};

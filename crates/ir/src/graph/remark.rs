@@ -37,7 +37,7 @@ reasons! {
     Intrinsic = "intrinsic", applied, "{} became a few instructions";
     RowsInLine = "rows-in-line", applied, "this {} and its rows are allocated in line, with no call";
     NeverMade = "never-made", applied, "the handler ignores the {} that this check throws, so none is made";
-    NoBody = "no-body", declined, "{} has no bytecode to inline";
+    NoBody = "no-body", declined, "{} has no bytecode that can be inlined";
     KeptOutOfLine = "kept-out-of-line", declined, "{} is marked never to be inlined";
     TooDeep = "too-deep", declined, "inlining {} would go over the limit of {} nested calls";
     Recursive = "recursive", declined, "{} is recursive, and has reached its limit of {} inlined copies";

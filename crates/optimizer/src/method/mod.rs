@@ -5,7 +5,7 @@ pub mod plan;
 use std::ops::RangeInclusive;
 use std::rc::Rc;
 
-use cortado_classfile::flow::{ControlFlow, Liveness, TypeFlow, Word};
+use cortado_classfile::flow::{ControlFlow, Liveness, TypeFlow, Word, has_paired_locks};
 use cortado_classfile::{Bci, Code, CodeError, Instruction, MethodFlags};
 use cortado_ir::{MethodId, TrapReason};
 
@@ -48,6 +48,9 @@ impl Method {
             if matches!(code.decode(block.last)?.instruction, Instruction::Jsr(_) | Instruction::Ret(_)) {
                 return Err(Bailout::Subroutines);
             }
+        }
+        if !has_paired_locks(&code, &flow) {
+            return Err(Bailout::UnpairedLocks);
         }
         let mut osr_words = Vec::new();
         // The interpreter has checked the kinds in any method that has run.

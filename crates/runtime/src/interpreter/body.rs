@@ -32,6 +32,7 @@ pub(crate) struct Body {
     /// Where execution can start, with the whole stack in its registers: a bci and its op, ascending.
     pub(super) labels: &'static [(u16, u32)],
     pub(super) register_count: usize,
+    pub(super) has_paired_locks: bool,
     /// Most methods are never on the stack during a collection, so the rest is computed on demand.
     pub(super) flow: OnceCell<Box<(ControlFlow, TypeFlow)>>,
     pub(super) references: RefCell<FxHashMap<Bci, Box<[Register]>>>,

@@ -173,6 +173,11 @@ impl Cursor {
         unsafe { self.header(METHOD_LOCK).write(object.to_word()) }
     }
 
+    /// No other frame that exists, in any thread, has the same.
+    pub fn frame_address(self) -> usize {
+        self.frame.addr()
+    }
+
     /// The first word above this frame.
     pub fn end(self) -> *mut u64 {
         self.frame.wrapping_add(if self.is_boundary() { 1 } else { self.body().register_count })

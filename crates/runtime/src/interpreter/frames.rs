@@ -112,6 +112,12 @@ impl Cursor {
         self.with_frames(vm, stage, work).unwrap_or_else(|thrown| self.unwind(vm, thrown))
     }
 
+    /// For a frame that an exception is leaving. Says whether it held just what it should.
+    fn release_locks(self, vm: &Vm) -> bool {
+        let held_more = !self.body().has_paired_locks && vm.release_frame_locks(self);
+        (!self.holds_method_lock() || vm.handle(self.method_lock()).is_some_and(|lock| vm.unlock(&lock))) && !held_more
+    }
+
     /// Finds the handler for an exception thrown by this op. With none in the activation, it leaves the exception in
     /// the VM and returns the boundary.
     #[cold]
@@ -124,10 +130,8 @@ impl Cursor {
                 if handler.is_some() {
                     // A handler can be the top of a loop.
                     vm.safepoint();
-                } else if self.holds_method_lock()
-                    && !vm.handle(self.method_lock()).is_some_and(|lock| vm.unlock(&lock))
-                {
-                    thrown = vm.not_owner();
+                } else if !self.release_locks(vm) {
+                    thrown = vm.illegal_monitor_state();
                 }
                 handler
             });

@@ -27,7 +27,7 @@ use rustc_hash::FxHashMap;
 pub(crate) use body::Body;
 pub(crate) use entry::{Call, LoopExit, RebuiltFrame, Resumption};
 
-use crate::{MethodRef, Perm, Thrown};
+use crate::{MethodRef, Obj, Perm, Thrown};
 
 /// What the interpreter keeps in the VM.
 #[derive(Default)]
@@ -36,6 +36,8 @@ pub(crate) struct Interpreter {
     escaping: Cell<Option<Thrown>>,
     /// The translations that deoptimised frames run.
     resumable: RefCell<FxHashMap<MethodRef, Perm<Body>>>,
+    /// What each frame with unpaired locks holds, if anything, by its address.
+    frame_locks: RefCell<FxHashMap<usize, Vec<Obj>>>,
     provisional: RefCell<Vec<link::ProvisionalOp>>,
     failed_call_sites: RefCell<FxHashMap<(MethodRef, Bci), Thrown>>,
 }

@@ -134,7 +134,7 @@ impl Vm {
         Ok(())
     }
 
-    pub(crate) fn not_owner(&self) -> Thrown {
+    fn not_owner(&self) -> Thrown {
         self.throw("java/lang/IllegalMonitorStateException", "current thread is not owner")
     }
 

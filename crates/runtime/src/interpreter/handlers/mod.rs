@@ -9,6 +9,7 @@ pub(super) mod calls;
 pub(super) mod groups;
 pub(super) mod memory;
 pub(super) mod objects;
+pub(super) mod unpaired_locks;
 pub(super) mod watched;
 
 /// Defines a handler that runs `body` with this activation's frames visible to the collector. `body` gives the cursor

@@ -135,7 +135,7 @@ pub fn unlock(at: Cursor, vm: &Vm) -> Cursor {
 
 slow_path! {
     fn search_and_unlock(at, vm) {
-        if vm.unlock(&vm.non_null(at.get(1))?) { Ok(at.next()) } else { Err(vm.not_owner()) }
+        if vm.unlock(&vm.non_null(at.get(1))?) { Ok(at.next()) } else { Err(vm.illegal_monitor_state()) }
     }
 }
 
@@ -177,6 +177,6 @@ pub fn unlock_method(at: Cursor, vm: &Vm) -> Cursor {
 
 slow_path! {
     fn search_and_unlock_method(at, vm) {
-        if vm.unlock(&vm.non_null(at.method_lock())?) { Ok(at.next()) } else { Err(vm.not_owner()) }
+        if vm.unlock(&vm.non_null(at.method_lock())?) { Ok(at.next()) } else { Err(vm.illegal_monitor_state()) }
     }
 }

@@ -6,7 +6,7 @@ mod emitter;
 use std::cell::{Cell, OnceCell, RefCell};
 use std::ops::Range;
 
-use cortado_classfile::flow::{ControlFlow, TypeFlow};
+use cortado_classfile::flow::{ControlFlow, TypeFlow, has_paired_locks};
 use cortado_classfile::{
     Bci, BinaryOp, Code, CodeError, Comparands, Constant, Decoded, Element, FormatError, Instruction, Kind, Primitive,
 };
@@ -16,7 +16,7 @@ use self::emitter::{Emitter, Operand};
 use super::body::Body;
 use super::cursor::HEADER_WORDS;
 use super::handlers::arithmetic::{self, Forms};
-use super::handlers::{calls, memory, objects};
+use super::handlers::{calls, memory, objects, unpaired_locks};
 use super::link::{link, link_type_test};
 use super::op::{Handler, Op, Register};
 use crate::perm::Perm;
@@ -56,6 +56,7 @@ struct Translator<'a> {
     code: Code<'static>,
     flow: ControlFlow,
     style: Style,
+    has_paired_locks: bool,
     out: Emitter,
     labels: Vec<(u16, u32)>,
     patches: Vec<(usize, Patch)>,
@@ -78,6 +79,7 @@ impl<'a> Translator<'a> {
             vm,
             method,
             code,
+            has_paired_locks: method.class.is_trusted() || has_paired_locks(&code, &flow),
             flow,
             style,
             out,
@@ -115,6 +117,7 @@ impl<'a> Translator<'a> {
             method: self.method,
             code: self.code,
             register_count: self.register_count(),
+            has_paired_locks: self.has_paired_locks,
             ops: arena.keep_all(self.out.ops.into_iter().map(Cell::new)),
             origins: arena.keep_all(self.out.origins.into_iter()),
             labels: arena.keep_all(self.labels.into_iter()),
@@ -235,8 +238,10 @@ impl<'a> Translator<'a> {
                 let op = Op::new(link_type_test::<true>, [0, self.out.operand(1)]);
                 self.out.emit(op, 0);
             }
-            MonitorEnter => self.consume_object(objects::lock),
-            MonitorExit => self.consume_object(objects::unlock),
+            MonitorEnter if self.has_paired_locks => self.consume_object(objects::lock),
+            MonitorExit if self.has_paired_locks => self.consume_object(objects::unlock),
+            MonitorEnter => self.consume_object(unpaired_locks::lock),
+            MonitorExit => self.consume_object(unpaired_locks::unlock),
         }
         Ok(())
     }
@@ -288,6 +293,9 @@ impl<'a> Translator<'a> {
     }
 
     fn return_(&mut self, pops: u16) {
+        if !self.has_paired_locks {
+            self.out.emit(Op::new(unpaired_locks::check, []), 0);
+        }
         if self.method.is_synchronized() {
             self.out.emit(Op::new(objects::unlock_method, []), 0);
         }
