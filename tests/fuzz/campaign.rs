@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use cortado_library::sources::{Jdk, JdkChoice};
+use cortado_library::sources::Jdk;
 use cortado_optimizer::PASSES;
 
 use crate::difference::{self, Result, Subject};
@@ -57,8 +57,7 @@ pub struct Tally {
 
 impl Campaign {
     pub fn run(&self) -> Result<Tally> {
-        let jdk = (self.java > 0).then(|| Jdk::find(&JdkChoice::Installed)).transpose()?;
-        let jdk = jdk.map(|jdk| jdk.ok_or("--java needs a JDK")).transpose()?;
+        let jdk = java::find_if(self.java > 0)?;
         let mut tally = Tally::default();
         let mut for_java = Vec::new();
         for index in 0..self.programs {

@@ -1,15 +1,32 @@
-//! Runs many programs in one `java` process, each in a package of its own.
+//! Runs programs on `java`.
 
 use std::error::Error;
 use std::fs;
+use std::path::Path;
 use std::process::Command;
 
 use cortado_classfile::jasmin;
-use cortado_library::sources::Jdk;
+use cortado_library::sources::{Jdk, JdkChoice};
 
 use crate::program::Program;
+use crate::run::Behaviour;
 
-/// The line that each program prints.
+pub fn find_if(is_needed: bool) -> Result<Option<Jdk>, Box<dyn Error>> {
+    if !is_needed {
+        return Ok(None);
+    }
+    Ok(Some(Jdk::find(&JdkChoice::Installed)?.ok_or("--java needs a JDK")?))
+}
+
+/// What the `Main` in a folder does. `timeout` exits with [`TIME_IS_UP`](crate::run::TIME_IS_UP).
+pub fn behaviour(jdk: &Jdk, folder: &Path) -> Result<Behaviour, Box<dyn Error>> {
+    let mut command = Command::new("timeout");
+    command.arg("60").arg(jdk.tool("java")).args(["-Xint", "-Xmx64m", "-XX:+UseSerialGC", "-cp"]).arg(folder);
+    let run = command.arg("Main").output()?;
+    Ok(Behaviour { status: run.status, stdout: String::from_utf8(run.stdout)?, stderr: String::from_utf8(run.stderr)? })
+}
+
+/// The line that each program prints. They share one process, each in a package of its own.
 pub fn outputs(jdk: &Jdk, programs: &[&Program]) -> Result<Vec<String>, Box<dyn Error>> {
     let folder = tempfile::tempdir()?;
     let mut classes = Vec::new();

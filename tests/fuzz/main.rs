@@ -59,7 +59,7 @@ fn conclude<T: std::fmt::Display>(outcome: difference::Result<T>, findings: fn(&
 }
 
 fn mutants_do_the_vm_no_harm() -> Result<(), Failed> {
-    let tally = Mutants { mutants: 45, seed: 0 }.run()?;
+    let tally = Mutants { mutants: 45, ..Mutants::default() }.run()?;
     if tally.faults > 0 || tally.optimized == 0 || tally.rejected_changes == 0 { Err(tally.into()) } else { Ok(()) }
 }
 

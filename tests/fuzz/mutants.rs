@@ -16,9 +16,9 @@ use fastrand::Rng;
 
 use crate::ancestry::ancestry;
 use crate::difference::Result;
-use crate::generate;
 use crate::mode::{self, INTERPRETER, Mode};
 use crate::run::{Behaviour, TIME_IS_UP, run};
+use crate::{generate, java};
 
 /// Processor time. An undamaged program needs less than half of it.
 const TIME_LIMIT: Duration = Duration::from_millis(if cfg!(debug_assertions) { 1000 } else { 150 });
@@ -35,6 +35,9 @@ pub struct Mutants {
     /// The seed of the first. The rest follow in order.
     #[arg(long, default_value_t = 0)]
     pub seed: u64,
+    /// Also run this many of them on `java`.
+    #[arg(long, default_value_t = 0)]
+    pub java: u64,
 }
 
 #[derive(Default)]
@@ -48,7 +51,7 @@ pub struct Tally {
 
 impl Mutants {
     pub fn run(&self) -> Result<Tally> {
-        let mut tally = Tally::default();
+        let (mut tally, jdk) = (Tally::default(), java::find_if(self.java > 0)?);
         for seed in (0..self.mutants).map(|index| self.seed.wrapping_add(index)) {
             let folder = tempfile::tempdir()?;
             let classes = mutant(seed, &mut tally);
@@ -61,7 +64,16 @@ impl Mutants {
             tally.stopped += u64::from([&expected, &found].into_iter().any(was_stopped));
             if !are_acceptable(&expected, &found) {
                 tally.faults += 1;
-                report(seed, &classes, mode, [&expected, &found])?;
+                report(seed, &classes, mode, [("interpreted", &expected), ("compiled", &found)])?;
+            }
+            if let Some(jdk) = jdk.as_ref().filter(|_| tally.mutants <= self.java && !was_stopped(&expected)) {
+                let on_java = java::behaviour(jdk, folder.path())?;
+                // The two libraries have different frames in their stack traces.
+                let [ours, theirs] = [&expected, &on_java].map(without_stack_traces);
+                if was_stopped(&theirs) || !are_acceptable(&theirs, &ours) {
+                    tally.faults += 1;
+                    report(seed, &classes, &INTERPRETER, [("java", &on_java), ("interpreted", &expected)])?;
+                }
             }
             if tally.mutants % MUTANTS_PER_PROGRESS_LINE == 0 {
                 eprintln!("{} mutants, {} faults", tally.mutants, tally.faults);
@@ -86,9 +98,15 @@ fn are_acceptable(expected: &Behaviour, found: &Behaviour) -> bool {
     is_sound(expected) && is_sound(found) && (expected == found || is_cut_short(expected) || is_cut_short(found))
 }
 
-fn report(seed: u64, classes: &[ClassFile], mode: &Mode, [expected, found]: [&Behaviour; 2]) -> Result<()> {
+fn without_stack_traces(run: &Behaviour) -> Behaviour {
+    let stderr = run.stderr.split_inclusive('\n').filter(|line| !line.starts_with('\t')).collect();
+    Behaviour { stderr, ..run.clone() }
+}
+
+fn report(seed: u64, classes: &[ClassFile], mode: &Mode, runs: [(&str, &Behaviour); 2]) -> Result<()> {
     let main = write(classes, &Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("fuzz/mutant-{seed}")))?;
-    print!("mutant {seed}\n    interpreted:\n{}    compiled:\n{}", expected.describe(), found.describe());
+    println!("mutant {seed}");
+    runs.iter().for_each(|(name, run)| print!("    {name}:\n{}", run.describe()));
     println!("  cortado {} {}", mode.arguments(seed), main.display());
     Ok(())
 }

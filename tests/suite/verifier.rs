@@ -1,7 +1,7 @@
 //! Ill-formed classes, classes that cannot be linked, and near misses get the verdict that `java` gives them.
 
 use cortado_classfile::verify::{check_format, verify};
-use cortado_classfile::{ClassFile, inline_subroutines, jasmin};
+use cortado_classfile::{ClassFile, Opcode, inline_subroutines, jasmin};
 use cortado_library::embedded;
 use cortado_library::sources::Jdk;
 
@@ -11,7 +11,7 @@ use crate::plan::{Outcome, Plan, add_functions};
 use crate::support::{jdks, process, project};
 
 pub fn add_to(plan: &mut Plan) {
-    add_functions!(plan.add: each_case_gets_its_verdict, a_rejection_says_what_and_where);
+    add_functions!(plan.add: each_case_gets_its_verdict, a_rejection_says_what_and_where, a_range_may_not_split_an_instruction);
     add_functions!(plan.add_with_jdk: java_gives_the_same_verdicts, the_vm_gives_the_same_verdicts);
 }
 
@@ -55,6 +55,20 @@ fn a_rejection_says_what_and_where() -> Outcome {
         judge(&jasmin::assemble("Main.j", source)?[0], &Vec::from_iter(embedded::classes())).unwrap_err();
     let place = "Main.f()V (Main.j:4), bytecode 2: athrow";
     assert_eq!(message, format!("expected java.lang.Throwable on the stack, found java.lang.String\n  at {place}"));
+    Ok(())
+}
+
+/// Jasmin cannot say this, so three `nop`s are made into one `sipush`.
+fn a_range_may_not_split_an_instruction() -> Outcome {
+    for range in [".var 0 is a I from A to B", ".catch all from A to B using B"] {
+        let code = format!(".limit stack 1\n.limit locals 1\nnop\nA:\nnop\nnop\nB:\nreturn\n{range}");
+        let class =
+            &jasmin::assemble("A.j", &format!(".bytecode 52\n.class A\n.method static f()V\n{code}\n.end method"))?[0];
+        let mut bytes = class.bytes().to_vec();
+        bytes[class.offset_of(class.method(0).code().unwrap().bytes)] = Opcode::Sipush as u8;
+        let (error, message) = judge(&ClassFile::parse(bytes)?, &[]).unwrap_err();
+        assert!(error == "java/lang/ClassFormatError" && message.contains("inside an instruction"), "{message}");
+    }
     Ok(())
 }
 

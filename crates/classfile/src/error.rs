@@ -23,6 +23,8 @@ pub enum FormatError {
     BadDescriptor(Box<str>),
     #[error("the {0} attribute has the wrong length")]
     AttributeLength(&'static str),
+    #[error("{0} is a module's descriptor, not a class")]
+    Module(Box<str>),
     #[error("{0}")]
     Invalid(Box<str>),
 }
@@ -32,6 +34,7 @@ impl FormatError {
     pub fn java_class(&self) -> &'static str {
         match self {
             Self::UnsupportedVersion { .. } => "java/lang/UnsupportedClassVersionError",
+            Self::Module(_) => "java/lang/NoClassDefFoundError",
             _ => "java/lang/ClassFormatError",
         }
     }
@@ -73,6 +76,8 @@ pub enum CodeProblem {
     WrongType { place: String, expected: String, found: String },
     #[error("a stack-map frame is malformed: {0}")]
     MalformedFrame(String),
+    #[error("{0} starts or ends inside an instruction")]
+    Misplaced(&'static str),
     #[error("the method is too complex to analyse: the limits are 2^24 frame words stored, and 2^28 visited")]
     TooComplex,
     #[error("the method is longer than 65535 bytes once its subroutines have been copied to their callers")]

@@ -27,6 +27,15 @@ public class LoaderConstraints {
         }
     }
 
+    public static class Coin extends Token {}
+
+    public static class Upcaster implements Runnable {
+        public void run() {
+            Token token = new Coin();
+            System.out.println(token.secret);
+        }
+    }
+
     public static void hand(Source source) { source.accept(new Token()); }
 
     /** Defines the named classes itself, and leaves the rest to its parent. */
@@ -52,7 +61,7 @@ public class LoaderConstraints {
 
     public static void main(String[] args) throws Exception {
         Source.make();
-        for (String name : new String[] {"Caller", "EagerCaller", "Overrider"}) {
+        for (String name : new String[] {"Caller", "EagerCaller", "Overrider", "Upcaster"}) {
             for (Selfish loader : new Selfish[] {new Selfish(name), new Selfish(name, "Token")}) {
                 try {
                     ((Runnable) loader.loadClass("LoaderConstraints$" + name).getConstructor().newInstance()).run();

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::format::{Result, check_field_signature, has_legal_class_flags, require};
+use super::format::{Result, check_field_signature, check_not_module, has_legal_class_flags, is_simple_name, require};
 use crate::error::FormatError;
 use crate::flags::ClassFlags;
 use crate::read::{Attributes, ClassFile, Code, Cursor, Field, Method};
@@ -101,6 +101,8 @@ fn check_inner_classes(attributes: Attributes<'_>, major: u16) -> Result<()> {
     let rows = tables::<4>(attributes, "InnerClasses")?;
     for (class, row @ [inner, outer, ..]) in attributes.inner_classes()?.iter().zip(rows) {
         let name = class.inner;
+        check_not_module(name, class.flags, major)?;
+        require!(!class.outer.is_some_and(|outer| outer.starts_with('[')), "the outer class of {name} is an array");
         require!(inner != outer, "the class {name} is its own outer class");
         require!(
             has_legal_class_flags(class.flags, major),
@@ -125,6 +127,14 @@ fn check_code(method: &str, code: &Code<'_>, major: u16) -> Result<()> {
             seen.insert([start, span, name, index]) || major < 49,
             "the variable {text} of {method} is listed twice"
         );
+    }
+    if major >= 49 {
+        let are_listed = !seen.is_empty();
+        for [start, span, name, signature, index] in tables(attributes, "LocalVariableTypeTable")? {
+            let text = code.pool.utf8(signature).and(code.pool.utf8(name))?;
+            let is_known = if are_listed { seen.remove(&[start, span, name, index]) } else { is_simple_name(text) };
+            require!(is_known, "the generic type of {text} in {method} is of no variable, or is given twice");
+        }
     }
     for local in code.local_variables() {
         let is_inside = local.start < length && local.end <= length;

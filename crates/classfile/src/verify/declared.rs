@@ -57,16 +57,20 @@ struct Declared<'a> {
 }
 
 impl<'a> Declared<'a> {
-    /// Also checks that frames and handlers are on instructions.
+    /// Also checks that frames, handlers and variables are on instructions.
     fn read(checker: &Checker<'_, '_, 'a>, instructions: &[Decoded<'a>]) -> std::result::Result<Self, CodeError> {
         let at =
             |bci| instructions.binary_search_by_key(&bci, |decoded| decoded.bci).ok().map(|index| &instructions[index]);
+        let is_between = |bci| at(bci).is_some() || bci as usize == checker.code.bytes.len();
         for (handler, _) in &checker.handlers {
-            if at(handler.start).is_none()
-                || at(handler.end).is_none() && handler.end as usize != checker.code.bytes.len()
-            {
-                return Err(CodeProblem::BadHandler.at(handler.target));
+            if ![handler.start, handler.end, handler.target].into_iter().all(is_between) {
+                return Err(CodeProblem::Misplaced("an exception handler").at(handler.target));
             }
+        }
+        if let Some(local) =
+            checker.code.local_variables().find(|local| !is_between(local.start) || !is_between(local.end))
+        {
+            return Err(CodeProblem::Misplaced("a local variable's range").at(local.start));
         }
         let is_misplaced = |word: &Type<'_>| match *word {
             Type::Uninitialized(Some(bci)) => {

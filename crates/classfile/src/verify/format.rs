@@ -25,6 +25,7 @@ pub(super) use require;
 
 /// Checks what [`ClassFile::parse`] leaves unchecked. An error is a `ClassFormatError`.
 pub fn check_format(class: &ClassFile) -> Result<()> {
+    check_not_module(class.name(), class.flags(), class.version().major)?;
     let bootstrap_count = if class.version().major >= 51 { class.attributes().bootstrap_methods()?.len() } else { 0 };
     (1..class.pool().count()).try_for_each(|index| check_constant(class, index, bootstrap_count))?;
     check_header(class)?;
@@ -44,7 +45,11 @@ pub fn check_format(class: &ClassFile) -> Result<()> {
     attributes::check_class(class)
 }
 
-fn is_simple_name(name: &str) -> bool {
+pub(super) fn check_not_module(name: &str, flags: ClassFlags, major: u16) -> Result<()> {
+    if major >= 53 && flags.contains(ClassFlags::MODULE) { Err(FormatError::Module(name.into())) } else { Ok(()) }
+}
+
+pub(super) fn is_simple_name(name: &str) -> bool {
     !name.is_empty() && !name.bytes().any(|byte| matches!(byte, b'.' | b';' | b'[' | b'/'))
 }
 
@@ -104,16 +109,19 @@ fn check_constant(class: &ClassFile, index: u16, bootstrap_count: usize) -> Resu
         Tag::Utf8 => {
             require!(mutf8::is_valid(pool.raw_utf8(index)?, major <= 47), "constant #{index} is malformed text")
         }
-        Tag::NameAndType => _ = pool.name_and_type(index)?,
-        Tag::Field => pool.field_ref(index).and_then(|field| check_field_signature(field.name, field.descriptor))?,
+        Tag::NameAndType => match pool.name_and_type(index)? {
+            (name, descriptor) if descriptor.starts_with('(') => check_method_signature(name, descriptor)?,
+            (name, descriptor) => check_field_signature(name, descriptor)?,
+        },
+        Tag::Field => check_sort(pool.field_ref(index)?.descriptor, false)?,
         Tag::Method | Tag::InterfaceMethod => {
             let MemberRef { name, descriptor, .. } = pool.method_ref(index)?;
             require!(name != "<clinit>" || tag == Tag::InterfaceMethod, "constant #{index} refers to <clinit>");
-            check_method_signature(name, descriptor)?;
+            check_sort(descriptor, true)?;
         }
         Tag::InvokeDynamic => {
             let site = pool.call_site(index)?;
-            check_bootstrap(site.bootstrap).and(check_method_signature(site.name, site.descriptor))?;
+            check_bootstrap(site.bootstrap).and(check_sort(site.descriptor, true))?;
         }
         _ => match pool.constant(index)? {
             Constant::Class(name) => check_class_name(name)?,
@@ -122,12 +130,17 @@ fn check_constant(class: &ClassFile, index: u16, bootstrap_count: usize) -> Resu
                 require!(fits_its_kind(handle, major), "method handle #{index} is of the wrong kind")
             }
             Constant::Dynamic(constant) => {
-                check_bootstrap(constant.bootstrap).and(check_field_signature(constant.name, constant.descriptor))?;
+                check_bootstrap(constant.bootstrap).and(check_sort(constant.descriptor, false))?;
             }
             _ => {}
         },
     }
     Ok(())
+}
+
+/// The rest of a member's descriptor is checked with the constant that holds it.
+fn check_sort(descriptor: &str, is_method: bool) -> Result<()> {
+    if descriptor.starts_with('(') == is_method { Ok(()) } else { Err(FormatError::BadDescriptor(descriptor.into())) }
 }
 
 fn fits_its_kind(MethodHandle { kind, member }: MethodHandle<'_>, major: u16) -> bool {

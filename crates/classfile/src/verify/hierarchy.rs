@@ -1,5 +1,7 @@
 //! Which types can stand for which. Classes are loaded only when their names do not settle the question.
 
+use std::ptr;
+
 use rustc_hash::FxHashMap;
 
 use super::types::Type;
@@ -34,8 +36,20 @@ impl<'l, 'a> Hierarchy<'l, 'a> {
         self.ancestry(name).first().is_some_and(|class| class.is_interface())
     }
 
-    pub fn extends(&mut self, name: &'a str, ancestor: &str) -> bool {
-        self.ancestry(name).iter().any(|class| class.name() == ancestor)
+    pub fn extends(&mut self, name: &'a str, ancestor: &'a str) -> bool {
+        // A superclass of that name may be another loader's.
+        let namesake = self.ancestry(name).iter().copied().find(|class| class.name() == ancestor);
+        namesake.is_some_and(|namesake| self.ancestry(ancestor).first().is_some_and(|&meant| ptr::eq(meant, namesake)))
+    }
+
+    /// Whether its name means this very class here. It is no error if that means none.
+    fn can_name(&mut self, class: &'a ClassFile) -> bool {
+        let missing = self.missing.clone();
+        let is_meant = self.ancestry(class.name()).first().is_some_and(|&meant| ptr::eq(meant, class));
+        if std::mem::replace(&mut self.missing, missing).is_some() {
+            self.ancestries.remove(class.name());
+        }
+        is_meant
     }
 
     /// Any object may stand for an interface. Calls through one check their receiver when they run.
@@ -67,8 +81,10 @@ impl<'l, 'a> Hierarchy<'l, 'a> {
             (Type::Null, other) | (other, Type::Null) => other,
             (Type::OBJECT, _) | (_, Type::OBJECT) => Type::OBJECT,
             (Type::Objects(first, 0), Type::Objects(second, 0)) => {
-                let ancestors = self.ancestry(first).to_vec();
-                let shared = ancestors.into_iter().find(|ancestor| self.extends(second, ancestor.name()));
+                let [firsts, seconds] = [first, second].map(|name| self.ancestry(name).to_vec());
+                let common =
+                    firsts.iter().rev().zip(seconds.iter().rev()).take_while(|(a, b)| ptr::eq(**a, **b)).count();
+                let shared = firsts[firsts.len() - common..].iter().find(|class| self.can_name(class));
                 shared.map_or(Type::OBJECT, |class| Type::Objects(class.name(), 0))
             }
             _ => {

@@ -230,7 +230,7 @@ impl<'h, 'l, 'a> Checker<'h, 'l, 'a> {
             _ => !callee.is_interface || class.version().major >= 52,
         };
         require(is_right_constant, "the instruction and its constant disagree on whether the class is an interface")?;
-        let is_constructor = kind == InvokeKind::Special && callee.name == "<init>" && !callee.is_interface;
+        let is_constructor = kind == InvokeKind::Special && callee.name == "<init>";
         require(is_constructor || !callee.name.starts_with('<'), "only invokespecial can call a constructor")?;
         let result = self.pop_arguments(frame, method_type)?;
         match kind {

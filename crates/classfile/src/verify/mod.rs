@@ -26,7 +26,8 @@ use crate::read::ClassFile;
 /// The first version with stack-map frames. In this version alone, a class whose frames are wrong gets a second chance.
 const FIRST_WITH_FRAMES: u16 = 50;
 
-/// Gives the class of a name, followed by its superclasses, or `None` if it cannot be loaded.
+/// Gives the class of a name, followed by its superclasses, or `None` if it cannot be loaded. Classes of
+/// several loaders can share a name, so the verifier tells them apart by their addresses.
 pub type LoadAncestry<'l, 'a> = &'l mut dyn FnMut(&str) -> Option<Vec<&'a ClassFile>>;
 
 #[derive(Clone, Debug, Error, PartialEq, Eq)]

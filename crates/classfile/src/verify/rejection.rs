@@ -36,7 +36,7 @@ impl Rejection {
     /// The internal name of the error that a JVM throws for this.
     pub fn java_class(&self) -> &'static str {
         match self.problem {
-            CodeProblem::MalformedFrame(_) => "java/lang/ClassFormatError",
+            CodeProblem::MalformedFrame(_) | CodeProblem::Misplaced(_) => "java/lang/ClassFormatError",
             _ => "java/lang/VerifyError",
         }
     }

@@ -293,12 +293,13 @@ impl Vm {
         let start = from.superclass.filter(|_| to_superclass).unwrap_or(named);
         let found =
             if start == named { Some(resolved) } else { self.find_method(start, resolved.name, resolved.descriptor) };
-        match found.filter(|method| !method.is_static()).unwrap_or(resolved) {
+        let target = match found.filter(|method| !method.is_static()).unwrap_or(resolved) {
             method if method.class.is_interface() && method.class != start && !method.is_abstract() => {
-                self.default_method(start, method)
+                self.default_method(start, method)?
             }
-            method => Ok(method),
-        }
+            method => method,
+        };
+        self.constrain(from, target.class, target.descriptor).map(|()| target)
     }
 }
 

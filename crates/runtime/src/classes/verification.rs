@@ -30,16 +30,18 @@ impl Vm {
         class.superclass.iter().chain(class.direct_interfaces).try_for_each(|&supertype| self.verify(supertype))?;
         let mut failure = None;
         let outcome = verify(file, &mut |name| {
-            let file_of = |ancestor: ClassRef| ancestor.get().file.as_deref();
-            if name == file.name() {
-                return std::iter::once(Some(file)).chain(class.ancestors().skip(1).map(file_of)).collect();
-            }
-            let loaded = self.load_class(class.loader, name).map_err(|thrown| failure = Some(thrown)).ok()?;
+            let file_of =
+                |ancestor: ClassRef| if ancestor == class { Some(file) } else { ancestor.get().file.as_deref() };
+            let loaded = if name == file.name() { Ok(class) } else { self.load_class(class.loader, name) };
+            let loaded = loaded.map_err(|thrown| failure = Some(thrown)).ok()?;
             loaded.ancestors().map(file_of).collect()
         });
         match outcome {
             Ok(()) => Ok(Ok(())),
-            Err(VerifyError::Rejected(rejection)) => Ok(Err(rejection)),
+            // For want of stack or memory, it may have taken a class for one that has no name here.
+            Err(VerifyError::Rejected(rejection)) => {
+                failure.filter(|thrown| thrown.is("java/lang/VirtualMachineError")).map_or(Ok(Err(rejection)), Err)
+            }
             Err(error) => Err(failure.unwrap_or_else(|| self.throw(error.java_class(), error.to_string()))),
         }
     }
