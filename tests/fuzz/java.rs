@@ -1,9 +1,9 @@
 //! Runs programs on `java`.
 
 use std::error::Error;
-use std::fs;
 use std::path::Path;
 use std::process::Command;
+use std::{fs, io};
 
 use cortado_classfile::jasmin;
 use cortado_library::sources::{Jdk, JdkChoice};
@@ -18,12 +18,23 @@ pub fn find_if(is_needed: bool) -> Result<Option<Jdk>, Box<dyn Error>> {
     Ok(Some(Jdk::find(&JdkChoice::Installed)?.ok_or("--java needs a JDK")?))
 }
 
-/// What the `Main` in a folder does. `timeout` exits with [`TIME_IS_UP`](crate::run::TIME_IS_UP).
-pub fn behaviour(jdk: &Jdk, folder: &Path) -> Result<Behaviour, Box<dyn Error>> {
-    let mut command = Command::new("timeout");
-    command.arg("60").arg(jdk.tool("java")).args(["-Xint", "-Xmx64m", "-XX:+UseSerialGC", "-cp"]).arg(folder);
-    let run = command.arg("Main").output()?;
-    Ok(Behaviour { status: run.status, stdout: String::from_utf8(run.stdout)?, stderr: String::from_utf8(run.stderr)? })
+/// What the `Main` in a folder does on `java`, and on Cortado with the same library. `timeout` exits with
+/// [`TIME_IS_UP`](crate::run::TIME_IS_UP).
+pub fn side_by_side(jdk: &Jdk, folder: &Path) -> io::Result<[Behaviour; 2]> {
+    let run = |vm: &Path| -> io::Result<_> {
+        let mut command = Command::new("timeout");
+        command.arg("60").arg(vm).env("JAVA_HOME", jdk.home());
+        let run = command.args(["-Xint", "-Xmx64m", "-cp"]).arg(folder).arg("Main").output()?;
+        // Frames differ: Cortado's built-in loaders have none, and HotSpot blames `iload` for a `caload` that follows it.
+        let lines = |bytes| {
+            String::from_utf8_lossy(bytes)
+                .split_inclusive('\n')
+                .filter(|line| !line.starts_with("\tat ") && !line.starts_with("\t..."))
+                .collect()
+        };
+        Ok(Behaviour { status: run.status, stdout: lines(&run.stdout), stderr: lines(&run.stderr) })
+    };
+    Ok([run(&jdk.tool("java"))?, run(Path::new(env!("CARGO_BIN_EXE_cortado")))?])
 }
 
 /// The line that each program prints. They share one process, each in a package of its own.

@@ -67,12 +67,12 @@ impl Mutants {
                 report(seed, &classes, mode, [("interpreted", &expected), ("compiled", &found)])?;
             }
             if let Some(jdk) = jdk.as_ref().filter(|_| tally.mutants <= self.java && !was_stopped(&expected)) {
-                let on_java = java::behaviour(jdk, folder.path())?;
-                // The two libraries have different frames in their stack traces.
-                let [ours, theirs] = [&expected, &on_java].map(without_stack_traces);
-                if was_stopped(&theirs) || !are_acceptable(&theirs, &ours) {
+                let [theirs, ours] = java::side_by_side(jdk, folder.path())?;
+                // In an old class, `java` wants each name to be an identifier.
+                let is_odd_name = theirs.stderr.contains("ClassFormatError") && theirs.stderr.contains('"');
+                if was_stopped(&theirs) || !is_odd_name && !are_acceptable(&theirs, &ours) {
                     tally.faults += 1;
-                    report(seed, &classes, &INTERPRETER, [("java", &on_java), ("interpreted", &expected)])?;
+                    report(seed, &classes, &INTERPRETER, [("java", &theirs), ("on its library", &ours)])?;
                 }
             }
             if tally.mutants % MUTANTS_PER_PROGRESS_LINE == 0 {
@@ -96,11 +96,6 @@ fn are_acceptable(expected: &Behaviour, found: &Behaviour) -> bool {
         was_stopped(run) || ran_out("StackOverflowError") || ran_out("OutOfMemoryError")
     };
     is_sound(expected) && is_sound(found) && (expected == found || is_cut_short(expected) || is_cut_short(found))
-}
-
-fn without_stack_traces(run: &Behaviour) -> Behaviour {
-    let stderr = run.stderr.split_inclusive('\n').filter(|line| !line.starts_with('\t')).collect();
-    Behaviour { stderr, ..run.clone() }
 }
 
 fn report(seed: u64, classes: &[ClassFile], mode: &Mode, runs: [(&str, &Behaviour); 2]) -> Result<()> {

@@ -16,6 +16,7 @@ use std::time::Duration;
 
 use cortado_library::sources::{Program, Target};
 use cortado_library::{Jvm, Settings};
+use cortado_optimizer::Bailout;
 use cortado_runtime::events::Failure;
 use cortado_runtime::threads::Remote;
 use cortado_runtime::{Event, Options, Tier};
@@ -84,6 +85,7 @@ impl Coverage {
                 self.events.extend((deoptimization.frames.len() > 1).then(|| "inlined frames rebuilt".into()));
             }
             Event::CompilationFailed(_, Failure::Stale(_)) => _ = self.events.insert("stale code discarded".into()),
+            Event::CompilationFailed(_, Failure::Refused(Bailout::UnpairedLocks)) => {}
             // The program would still run, but nothing here is a reason for the compiler to give up.
             Event::CompilationFailed(task, failure) => eprintln!("{} was not compiled: {failure}", task.method),
             _ => {}

@@ -240,7 +240,7 @@ impl<'a> MethodType<'a> {
     pub fn java_signature(self, class: &str, name: &str) -> String {
         let result = self.result.map_or_else(|| "void".to_owned(), |result| result.to_string());
         let parameters: Vec<_> = self.parameters().map(|parameter| parameter.to_string()).collect();
-        format!("{result} {}.{name}({})", java_name(class), parameters.join(", "))
+        format!("{result} {}.{name}({})", class.replace('/', "."), parameters.join(", "))
     }
 }
 

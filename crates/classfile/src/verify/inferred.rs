@@ -6,12 +6,14 @@ use super::instructions::Checker;
 use super::types::Type;
 use crate::Bci;
 use crate::bytecode::{Decoded, Instruction, InvokeKind, Opcode};
-use crate::error::CodeError;
+use crate::error::{CodeError, CodeProblem};
 use crate::flow::{ControlFlow, Worklist};
+use crate::read::Code;
 
 pub(super) fn check(checker: &mut Checker<'_, '_, '_>) -> Result<(), CodeError> {
     let code = checker.code;
     let flow = ControlFlow::new(&code)?;
+    code.instructions().flatten().try_for_each(|decoded| check_class_operand(&code, &decoded))?;
     let frame_words = usize::from(flow.max_locals()) + usize::from(flow.max_stack());
     let worklist = Worklist::new(flow.blocks().len(), frame_words)?;
     let mut entries = Entries { frames: vec![None; flow.blocks().len()], flow: &flow, worklist };
@@ -50,6 +52,17 @@ pub(super) fn check(checker: &mut Checker<'_, '_, '_>) -> Result<(), CodeError> 
         }
     }
     Ok(())
+}
+
+/// It must be a class even in code that cannot be reached, which the inference never looks at.
+fn check_class_operand(code: &Code<'_>, decoded: &Decoded<'_>) -> Result<(), CodeError> {
+    use Instruction::{CheckCast, InstanceOf, New, NewMultiArray, NewReferenceArray};
+    match decoded.instruction {
+        New(index) | NewReferenceArray(index) | NewMultiArray { index, .. } | CheckCast(index) | InstanceOf(index) => {
+            code.pool.class_name(index).map(drop).map_err(|error| CodeProblem::from(error).at(decoded.bci))
+        }
+        _ => Ok(()),
+    }
 }
 
 /// Only where frames are declared may an object be locked or compared before it is constructed.

@@ -2,6 +2,7 @@
 
 use smallvec::SmallVec;
 
+use super::FIRST_WITH_FRAMES;
 use super::frame::{Frame, Result, wrong_type};
 use super::hierarchy::Hierarchy;
 use super::types::Type;
@@ -243,7 +244,9 @@ impl<'h, 'l, 'a> Checker<'h, 'l, 'a> {
                 self.pop(frame, Type::named(callee.class))?;
             }
             InvokeKind::Special => {
-                let is_direct = callee.class == class.name() || class.interfaces().any(|name| name == callee.class);
+                let is_own_interface = class.interfaces().any(|name| name == callee.class);
+                let is_direct =
+                    callee.class == class.name() || is_own_interface && class.version().major >= FIRST_WITH_FRAMES;
                 let is_above = is_direct || !callee.is_interface && self.hierarchy.extends(class.name(), callee.class);
                 require(is_above, "invokespecial must name this class, a superclass or a direct superinterface")?;
                 self.pop(frame, self.this)?;
