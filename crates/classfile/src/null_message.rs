@@ -23,7 +23,7 @@ pub fn null_pointer_message(code: &Code<'_>, bci: Bci) -> Option<String> {
     let action = failed_action(code, instruction)?;
     // What is null is always the deepest operand.
     let depth = instruction.stack_effect(code.pool).ok()?.pops.into();
-    let cause = Sources::new(code).and_then(|sources| {
+    let cause = Sources::up_to(code, bci).and_then(|sources| {
         let what = sources.describe(bci, depth, MAX_DETAIL, 0)?;
         let is_call = matches!(sources.of(bci, depth)?.instruction, Instruction::Invoke { .. });
         Some(format!(" because {}\"{what}\" is null", if is_call { "the return value of " } else { "" }))
@@ -72,8 +72,17 @@ fn method_name(method: MemberRef<'_>) -> Option<String> {
 struct State {
     /// The instruction that pushed each word, if that is the same on all paths.
     stack: Vec<Option<Bci>>,
-    /// A bit for each of the first 64 locals that has been stored to.
+    /// A bit for each of the first 64 locals that has been stored to on some path.
     written: u64,
+}
+
+impl State {
+    fn merge(&mut self, other: &Self) {
+        for (source, other) in self.stack.iter_mut().zip(&other.stack) {
+            source.take_if(|source| Some(*source) != *other);
+        }
+        self.written |= other.written;
+    }
 }
 
 /// Where the words on the stack before each instruction came from.
@@ -83,25 +92,27 @@ struct Sources<'a> {
 }
 
 impl<'a> Sources<'a> {
-    /// Sweeps through the code in order, again only if some instruction had not been reached when its turn came.
-    fn new(code: &'a Code<'a>) -> Option<Self> {
+    /// Sweeps through the code in order until `failed` has been reached. HotSpot stops there too, so a store further down a
+    /// loop does not count.
+    fn up_to(code: &'a Code<'a>, failed: Bci) -> Option<Self> {
         let handlers = code.handlers().map(|handler| (handler.target, State { stack: vec![None], written: 0 }));
         let mut sources = Self { code, states: handlers.chain([(0, State::default())]).collect() };
         let mut words = 0;
         loop {
-            let (known, mut has_skipped) = (sources.states.len(), false);
+            let known = sources.states.len();
             for decoded in code.instructions() {
                 let decoded = decoded.ok()?;
                 match sources.states.get(&decoded.bci).cloned() {
+                    Some(_) if decoded.bci == failed => return Some(sources),
                     Some(state) => words += sources.step(&decoded, state)?,
-                    None => (has_skipped, words) = (true, words + 1),
+                    None => words += 1,
                 }
                 if words > MAX_WORDS {
                     return None;
                 }
             }
-            if !has_skipped || sources.states.len() == known {
-                return Some(sources);
+            if sources.states.len() == known {
+                return None;
             }
         }
     }
@@ -118,19 +129,17 @@ impl<'a> Sources<'a> {
                 state.stack.resize(below + usize::from(effect.pushes), Some(decoded.bci));
             }
         }
-        if let Instruction::Store(kind, local) = decoded.instruction {
-            state.written |= ((1u64 << kind.words()) - 1).unbounded_shl(local.into());
+        if let Instruction::Store(_, local) = decoded.instruction {
+            state.written |= 1u64.unbounded_shl(local.into());
         }
         let mut words = 0;
         for target in decoded.successors() {
-            let mut merged = state.clone();
-            for (source, known) in
-                merged.stack.iter_mut().zip(self.states.get(&target).map_or(&[][..], |known| &known.stack))
-            {
-                source.take_if(|source| Some(*source) != *known);
+            // As on HotSpot, what one successor knew is passed on to the next.
+            if let Some(known) = self.states.get(&target) {
+                state.merge(known);
             }
-            words += 1 + merged.stack.len();
-            self.states.insert(target, merged);
+            words += 1 + state.stack.len();
+            self.states.insert(target, state.clone());
         }
         Some(words)
     }
@@ -172,7 +181,7 @@ impl<'a> Sources<'a> {
 
     fn local_name(&self, local: u16, bci: Bci, is_written: bool) -> String {
         let mut variables = self.code.local_variables();
-        match variables.find(|variable| variable.index == local && (variable.start..=variable.end).contains(&bci)) {
+        match variables.find(|variable| variable.index == local && (variable.start..variable.end).contains(&bci)) {
             Some(variable) => variable.name.into(),
             None if local == 0 && !self.code.is_static && !is_written => "this".into(),
             None => match self.parameter_number(local).filter(|_| !is_written) {

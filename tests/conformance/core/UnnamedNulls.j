@@ -44,6 +44,34 @@ Use:
     return
 .end method
 
+.method static overwrittenOnEarlierPath(Ljava/lang/String;I)V
+    iload_1
+    ifne Keep
+    aconst_null
+    astore_0
+    goto Use
+Keep:
+    nop
+Use:
+    aload_0
+    invokevirtual java/lang/String/length()I
+    pop
+    return
+.end method
+
+.method static outOfScope()V
+    .var 0 is gone Ljava/lang/String; from Start to Use
+    aconst_null
+    astore_0
+Start:
+    nop
+Use:
+    aload_0
+    invokevirtual java/lang/String/length()I
+    pop
+    return
+.end method
+
 .method static overwrittenLater(Ljava/lang/String;)V
 Again:
     aload_0
@@ -107,6 +135,20 @@ sometimesOverwritten:
     invokestatic UnnamedNulls/sometimesOverwritten(Ljava/lang/String;I)V
     return
 sometimesOverwrittenFailed:
+    invokestatic UnnamedNulls/show(Ljava/lang/Throwable;)V
+    .catch all from overwrittenOnEarlierPath to overwrittenOnEarlierPathFailed using overwrittenOnEarlierPathFailed
+overwrittenOnEarlierPath:
+    aconst_null
+    iconst_1
+    invokestatic UnnamedNulls/overwrittenOnEarlierPath(Ljava/lang/String;I)V
+    return
+overwrittenOnEarlierPathFailed:
+    invokestatic UnnamedNulls/show(Ljava/lang/Throwable;)V
+    .catch all from outOfScope to outOfScopeFailed using outOfScopeFailed
+outOfScope:
+    invokestatic UnnamedNulls/outOfScope()V
+    return
+outOfScopeFailed:
     invokestatic UnnamedNulls/show(Ljava/lang/Throwable;)V
     .catch all from overwrittenLater to overwrittenLaterFailed using overwrittenLaterFailed
 overwrittenLater:

@@ -124,6 +124,12 @@ fn a_missing_main_is_named(jdk: &'static Jdk) -> Outcome {
     let desk = Desk::with_jdk(jdk);
     desk.refuses("-cp . no.Such", 1, &["no.Such"]);
     desk.write("Empty.j", ".class Empty\n.super java/lang/Object\n").refuses("Empty.j", 1, &["Empty", "main"]);
+    let ill_typed = ".class Odd\n.super java/lang/Object\n.method static f()I\nreturn\n.end method\n";
+    desk.write("Odd.j", ill_typed).refuses(
+        "Odd.j",
+        1,
+        &["Unable to initialize main class Odd", "VerifyError", "Odd.j:4"],
+    );
     desk.write("broken.jar", "not a zip").refuses("-jar broken.jar", 1, &["broken.jar is not a usable jar"]);
     assert_mentions(&desk.run("-version").stderr, &[&format!("version \"{}\"", jdk.full_version())]);
     Ok(())

@@ -23,6 +23,9 @@ impl Main {
     /// An error is what to tell the user.
     pub fn find(vm: &Vm, name: &str) -> Result<Self, String> {
         let class = load(vm, name)?;
+        vm.verify(class).map_err(|thrown| {
+            format!("Unable to initialize main class {class}\nCaused by: {}", vm.describe(&thrown))
+        })?;
         let is_flexible = vm.release() >= FLEXIBLE_MAIN;
         let usable = |method: &MethodRef| {
             let inherited = method.class == class || !(method.is_static() && method.class.is_interface());
