@@ -14,7 +14,7 @@
 
 use std::collections::BTreeMap;
 
-use cortado_ir::{Block, Cfg, Detail, Dominators, Graph, Op, Placement, Reason};
+use cortado_ir::{Block, BlockData, Cfg, Detail, Dominators, Graph, Op, Placement, Reason};
 use cranelift_entity::EntitySet;
 use rustc_hash::FxHashMap;
 
@@ -154,7 +154,8 @@ fn copy(graph: &mut Graph, region: &[Block]) -> Block {
     let copies: FxHashMap<Block, Block> = region.iter().map(|&block| (block, graph.add_block(0.0))).collect();
     let (mut values, mut states) = (FxHashMap::default(), FxHashMap::default());
     for &block in region {
-        let mut data = graph[block].clone();
+        // No copy heads a loop, so a state left from a loop that has gone would only name the original's values.
+        let mut data = BlockData { state: None, ..graph[block].clone() };
         for value in data.params.iter_mut().chain(&mut data.insts) {
             let new = graph.add(graph[*value].clone());
             map_uses(graph, new, &mut states, &mut |_, used| *values.get(&used).unwrap_or(&used));
